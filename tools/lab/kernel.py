@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build a kernel and its modules, with armpmu or with the kernel's own PMU drivers."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import sources, tree
+from .cache import CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock, overlaid
+
+CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-"}
+IMAGE = {"arm": "zImage", "arm64": "Image"}
+
+#: Built with "make M=", as a vendor would.
+EXTERNAL_MODULES = ["samples/armpmu", "tools/testing/selftests/armpmu/test_modules"]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One configuration. Flavours name further fragments in config/, such as "debug"."""
+
+    arch: str
+    version: str = "6.12"
+    drivers: str = "armpmu"
+    flavours: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([f"Linux {self.version} for {self.arch}", *self.flavours,
+                         f"with {self.drivers} drivers"])
+
+    @property
+    def fragments(self) -> list[Path]:
+        return [LAB / "config" / f"{name}.config"
+                for name in ("common", self.arch, self.drivers, *self.flavours)]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """A configured object folder. It lasts, so that a change rebuilds only what it touches."""
+
+    stage: Stage
+    kernel: Kernel
+    linux: Path
+    objects: Path
+
+    def make(self, *arguments: Arg) -> None:
+        self.stage.run("make", f"-j{JOBS}", "-C", self.linux, f"O={self.objects}",
+                       f"ARCH={self.kernel.arch}",
+                       f"CROSS_COMPILE={CROSS_COMPILE[self.kernel.arch]}",
+                       "KBUILD_BUILD_USER=lab", "KBUILD_BUILD_HOST=armpmu", *arguments)
+
+
+@contextlib.contextmanager
+def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
+    """Configure the kernel, and keep other builds out of its tree meanwhile."""
+    pristine = sources.linux(kernel.version)
+    source = digest(str(pristine))
+    files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
+    # A tree for each flavour, so that a long debug build holds up no other.
+    name = "-".join(["linux", *kernel.flavours])
+    with lock(f"{name}-{kernel.version}"):
+        # Both sets of drivers share a folder: switching costs seconds, a second folder minutes.
+        objects = CACHE / "-".join(["linux-objects", kernel.arch, *kernel.flavours, source])
+        objects.mkdir(exist_ok=True)
+        shop = Workshop(stage, kernel, overlaid(name, pristine, files), objects)
+        wanted = objects / "lab.config"
+        wanted.write_text("".join(path.read_text() for path in [
+            shop.linux / "kernel/configs/tiny-base.config", *kernel.fragments]))
+        shop.make(f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig")
+        yield shop
+
+
+def build(kernel: Kernel) -> Path:
+    """A folder with "image", "System.map", "config", and the modules under "root"."""
+    ours = kernel.drivers == "armpmu"
+    external = [path for path in EXTERNAL_MODULES if ours and files_in(REPO / path)]
+    code = [REPO / path for path in tree.CODE + external if ours]
+
+    def fill(stage: Stage, out: Path) -> None:
+        with workshop(stage, kernel) as shop:
+            install = [f"INSTALL_MOD_PATH={out / 'root'}", "DEPMOD=true", "modules_install"]
+            shop.make(IMAGE[kernel.arch], "modules")
+            shop.make(*install)
+            for path in external:
+                folder = shop.objects / "external" / Path(path).name
+                shutil.rmtree(folder, ignore_errors=True)
+                shutil.copytree(shop.linux / path, folder)
+                shop.make(f"M={folder}", "modules")
+                shop.make(f"M={folder}", *install)
+            shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
+                        out / "image")
+            shutil.copy(shop.objects / "System.map", out)
+            shutil.copy(shop.objects / ".config", out / "config")
+
+    inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),
+                         *kernel.fragments, *code]
+    return cached("kernel", inputs, f"building {kernel} (5 minutes the first time)", fill)

@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The make targets and variables, which are a public interface, and "make help"."""
+
+import shlex
+from collections.abc import Collection, MutableMapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from .boards import BOARDS, MAX_CPUS
+from .boot import Boot
+from .cache import CACHE, LabError
+from .sources import LINUX_SUITES
+
+
+class Target(NamedTuple):
+    code: str
+    purpose: str
+
+
+TARGETS = {
+    "demo": Target("run:demo", "boot virt-a15 and show one perf stat of CPU, L2 and bus events"),
+    "run": Target("run:main", "boot BOARD and run CMD as root, or a shell without CMD"),
+    "test": Target("test:main", "KUnit and the selftests on every board"),
+    "test-all": Target("test:everything", "the same with the slow tests, on every kernel"),
+    "lint": Target("lint:main", "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest"),
+    "bench": Target("bench:main", "the drivers' overhead, beside mainline's"),
+    "stress": Target("stress:main", "random perf calls under KASAN and lockdep"),
+    "coverage": Target("coverage:main", "which lines of the core the tests reach"),
+    "install": Target("install:install", "add armpmu to the tree at KERNEL_SRC"),
+    "uninstall": Target("install:uninstall", "take it out again"),
+    "patches": Target("patches:main", "the same change as a series for git am, in out/patches"),
+    "deb": Target("deb:main", "DKMS and conformance packages, in out/"),
+    "help": Target("settings:show_help", "this text"),
+}
+
+VARIABLES = {
+    "BOARD": "one of the boards above; virt-a15 by default",
+    "CMD": "the shell command that 'make run' runs",
+    "DRIVERS": "armpmu (default), or mainline for the kernel's own PMU drivers",
+    "KERNEL": "6.12 (default), 7.3, or debian for Debian's binary kernel",
+    "SHARE": "a folder to copy to /share, where the command starts",
+    "SMP": f"number of CPUs, 1 to {MAX_CPUS}; 2 by default",
+    "ICOUNT": "1: a nanosecond is an instruction, and instructions can be counted",
+    "DEBUG": "1: the kernel with KASAN and lockdep",
+    "DTB": "another compiled device tree",
+    "APPEND": "more kernel arguments",
+    "QEMU_ARGS": "more QEMU arguments",
+    "TIMEOUT": f"seconds that CMD may take; {Boot.timeout} by default",
+    "ONLY": "test, bench, stress, lint: only the parts whose name matches this regular expression",
+    "SEED": "stress: the seed to replay",
+    "OPS": "stress: operations for each kernel",
+}
+
+#: Read where they are used, so they stay in the environment.
+SOURCES = {
+    "KERNEL_SRC": "your own Linux tree",
+    "QEMU_SRC": "your own QEMU 10.0 tree",
+    "DEBIAN_MIRROR": "the mirror to fetch from; by default the one that apt uses",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The variables that the user set. Each accessor checks the value."""
+
+    values: dict[str, str]
+
+    @classmethod
+    def take_from(cls, environment: MutableMapping[str, str]) -> "Settings":
+        """Remove the variables too: names like DEBUG would steer kbuild and QEMU's build."""
+        for name in ("MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MFLAGS"):
+            environment.pop(name, None)
+        return cls({name: value for name in VARIABLES if (value := environment.pop(name, ""))})
+
+    def text(self, name: str) -> str:
+        return self.values.get(name, "")
+
+    def choice(self, name: str, allowed: Collection[str], default: str) -> str:
+        value = self.values.get(name, default)
+        if value not in allowed:
+            raise LabError(f"{name}={value} is not one of: {', '.join(allowed)}")
+        return value
+
+    def flag(self, name: str) -> bool:
+        return self.choice(name, ("0", "1"), "0") == "1"
+
+    def number(self, name: str, low: int, high: int, default: int) -> int:
+        value = self.values.get(name, str(default))
+        if not (value.isdecimal() and low <= int(value) <= high):
+            raise LabError(f"{name}={value} is not a number from {low} to {high}")
+        return int(value)
+
+    def path(self, name: str, folder: bool) -> Path | None:
+        if name not in self.values:
+            return None
+        path = Path(self.values[name]).expanduser().resolve()
+        if not (path.is_dir() if folder else path.is_file()):
+            raise LabError(f"{name}={path} is not a {'folder' if folder else 'file'}")
+        return path
+
+    def boot(self) -> Boot:
+        """The boot that the variables describe."""
+        board = self.choice("BOARD", BOARDS, "virt-a15")
+        try:
+            qemu_args = tuple(shlex.split(self.text("QEMU_ARGS")))
+        except ValueError as error:
+            raise LabError(f"QEMU_ARGS: {error}") from error
+        return Boot(board=board, command=self.text("CMD"),
+                    drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),
+                    version=self.choice("KERNEL", [*LINUX_SUITES, "debian"], Boot.version),
+                    flavours=("debug",) if self.flag("DEBUG") else (),
+                    cpus=self.number("SMP", 1, BOARDS[board].max_cpus, Boot.cpus),
+                    icount=self.flag("ICOUNT"), share=self.path("SHARE", folder=True),
+                    dtb=self.path("DTB", folder=False), append=self.text("APPEND"),
+                    qemu_args=qemu_args, timeout=self.number("TIMEOUT", 1, 10**6, Boot.timeout))
+
+
+def show_help(settings: Settings) -> int:
+    for title, rows in [("Targets", {name: target.purpose for name, target in TARGETS.items()}),
+                        ("Boards", {name: board.summary for name, board in BOARDS.items()}),
+                        ("Variables", VARIABLES | SOURCES)]:
+        print(f"{title}:", *(f"  {name:16}{text}" for name, text in rows.items()), "", sep="\n")
+    print(f"Downloads, builds and logs are in {CACHE}.")
+    return 0

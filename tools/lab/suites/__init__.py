@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What "make test" runs. Each module here has "def cases(version) -> Iterator[Case]"."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from .. import boot, tap
+
+
+class Case(NamedTuple):
+    """One unit of work, usually one boot. Cases run side by side."""
+
+    name: str
+    run: Callable[[], Iterable[tap.Result]]
+    #: Only for "make test-all".
+    slow: bool = False
+
+
+def results_of(wanted: boot.Boot) -> Iterator[tap.Result]:
+    """Run a command that prints TAP. A kernel warning or a timeout is one more failure."""
+    outcome = boot.run(wanted)
+    results = list(tap.parse(outcome.output))
+    yield from results
+    reported = any(result.verdict is tap.Verdict.FAILED for result in results)
+    if outcome.trouble or (outcome.status and not reported):
+        yield tap.check("boot", False, f"{outcome.failure}; the kernel's log is {outcome.log}")
+
+
+def tap_case(name: str, wanted: boot.Boot, slow: bool = False) -> Case:
+    return Case(name, lambda: results_of(wanted), slow)
+
+
+def selftests(*programs: str) -> str:
+    """A command that runs these selftests, each with its arguments, and fails if one does."""
+    return "\n".join(["cd /selftests", "status=0",
+                      *(f"./{program} || status=1" for program in programs), "exit $status"])
