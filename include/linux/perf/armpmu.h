@@ -1,0 +1,449 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The interface between the armpmu core and its backends.
+ *
+ * A backend fills in a &struct armpmu_desc and calls devm_armpmu_register().
+ * Documentation/driver-api/armpmu/ has a guide.
+ */
+#ifndef _LINUX_PERF_ARMPMU_H
+#define _LINUX_PERF_ARMPMU_H
+
+#include <linux/bits.h>
+#include <linux/cpumask.h>
+#include <linux/perf_event.h>
+#include <linux/platform_device.h>
+#include <linux/types.h>
+
+#define ARMPMU_MAX_COUNTERS	256
+#define ARMPMU_MAX_BANKS	6
+#define ARMPMU_MAX_EVENT_TABLES	4
+#define ARMPMU_MAX_WINDOWS	2
+#define ARMPMU_CONFIG_WORDS	4
+
+struct arm_pmu;
+struct armpmu_regs;
+
+/**
+ * struct armpmu_config - What the hardware must be told to count one event
+ * @code: The event selector.
+ * @filter: The value of the counter's own filters.
+ * @shared: The value of the filter that all counters share.
+ * @uses_shared: The event obeys @shared. Two such events count at the same
+ *	time only if they agree on it.
+ * @paired: The event takes an even counter and the next one, which together
+ *	are twice as wide. Ops are called for the even one only.
+ * @banks: Bit n allows &armpmu_desc.banks[n]. Zero means the fixed counters
+ *	for @code if there are any, and otherwise the programmable ones.
+ *
+ * The core fills this in from &armpmu_desc.fields, and &arm_pmu_ops.map may
+ * then change it.
+ */
+struct armpmu_config {
+	u64 code;
+	u64 filter;
+	u64 shared;
+	bool uses_shared;
+	bool paired;
+	u8 banks;
+};
+
+/**
+ * struct armpmu_counter - One counter, as ops see it
+ * @index: Its number, as &struct armpmu_bank gives it.
+ * @width: The width of its bank in bits.
+ * @fixed: It belongs to a fixed bank.
+ * @config: The event that it holds, or last held.
+ */
+struct armpmu_counter {
+	unsigned int index;
+	u8 width;
+	bool fixed;
+	struct armpmu_config config;
+};
+
+/**
+ * struct arm_pmu_ops - How to touch the registers
+ *
+ * Only @read is required, and &armpmu_desc.regs can supply that too.
+ *
+ * @has_event, @map and @place may run on any CPU, side by side with any other
+ * op, and must not touch the counters. The others run with interrupts off and
+ * must not sleep; the core never runs two of them at once on one set of
+ * counters, so they need no lock. With %ARMPMU_STRICT_CPUS, and on a CPU PMU,
+ * they run on one of the PMU's own CPUs.
+ *
+ * A counter is "still" when it is stopped, or when @enable has closed the gate.
+ */
+struct arm_pmu_ops {
+	/**
+	 * @read: Return the raw value of a counter, which may be running.
+	 * Bits above its width are ignored.
+	 */
+	u64 (*read)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
+
+	/**
+	 * @write: Set a still counter. Bits above its width may be set.
+	 *
+	 * If absent, the core takes differences from wherever the counter
+	 * stands. That suits any counter that wraps and is wide enough to be
+	 * polled, so leave it out where writing is awkward.
+	 */
+	void (*write)(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value);
+
+	/**
+	 * @select: Program the event and filters of a still counter, without
+	 * starting it. The core skips the call if the counter holds them already.
+	 *
+	 * If absent, @start does this, or there is nothing to program.
+	 */
+	void (*select)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
+
+	/**
+	 * @start: Let one counter count, and interrupt if it can. It must not
+	 * change the counter's value, unless %ARMPMU_START_CLEARS says so.
+	 *
+	 * If this and @commit are absent, the counters run freely.
+	 */
+	void (*start)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
+
+	/**
+	 * @stop: Undo @start, and keep the counter's value. Behind a closed gate
+	 * the core puts this off, and drops it if the same event comes back.
+	 *
+	 * Required with @start.
+	 */
+	void (*stop)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
+
+	/**
+	 * @commit: Start the counters in @on and stop those in @off, where bit n
+	 * is counter n. Either mask may be empty. It takes the place of @start
+	 * and @stop where at most 64 counters share their enable registers.
+	 */
+	void (*commit)(struct arm_pmu *pmu, u64 on, u64 off);
+
+	/**
+	 * @enable: Open or close the gate in front of all counters. When it
+	 * returns from closing, the counters have their final values.
+	 *
+	 * If absent, the core starts and stops the counters one by one. Leave it
+	 * out if the gate does not work.
+	 */
+	void (*enable)(struct arm_pmu *pmu, bool on);
+
+	/**
+	 * @overflow: Fetch and acknowledge the overflow flags. Return zero if
+	 * none was set. A CPU PMU returns bit n for counter n; for a system PMU
+	 * any other value will do. Polling calls it too.
+	 *
+	 * If absent, every interrupt counts as an overflow.
+	 */
+	u64 (*overflow)(struct arm_pmu *pmu);
+
+	/**
+	 * @reset: Close the gate, stop every counter, clear the overflow flags,
+	 * and set up whatever never changes. Called at registration, whenever
+	 * power returns, at shutdown and at removal.
+	 *
+	 * If absent, the core only closes the gate.
+	 */
+	void (*reset)(struct arm_pmu *pmu);
+
+	/**
+	 * @has_event: Say whether this instance counts an event of the tables.
+	 * If not, sysfs hides it, and its code counts as unknown. May sleep.
+	 *
+	 * If absent, it counts them all.
+	 */
+	bool (*has_event)(struct arm_pmu *pmu, u64 code);
+
+	/**
+	 * @map: Check and finish the @config that the core decoded from @attr.
+	 * Return zero, or the result of armpmu_refuse(). May sleep.
+	 *
+	 * If absent, the tables decide alone.
+	 */
+	int (*map)(struct arm_pmu *pmu, const struct perf_event_attr *attr,
+		   struct armpmu_config *config);
+
+	/**
+	 * @place: Say whether @config may take the free counter @index, when
+	 * @taken[n] is the event on counter n or %NULL. Group checks call it with
+	 * trial assignments, so it has no side effects. Must not sleep.
+	 *
+	 * If absent, any counter of an allowed bank will do.
+	 */
+	bool (*place)(struct arm_pmu *pmu, const struct armpmu_config *config,
+		      unsigned int index, const struct armpmu_config *const *taken);
+};
+
+/**
+ * struct armpmu_bank - A run of counters that are alike
+ * @first: The number of the first.
+ * @count: How many there are. A bank of none is ignored.
+ * @width: Their width in bits, from 8 to 64.
+ * @fixed: Counter @first + n counts only the event @code + n.
+ * @pacer: The hardware runs these counters whenever the gate is open, and
+ *	stops the others when they overflow. The core keeps them short of that
+ *	even when no event uses them.
+ * @code: See @fixed.
+ *
+ * An event takes a counter from the first allowed bank that has one free.
+ */
+struct armpmu_bank {
+	unsigned int first;
+	unsigned int count;
+	u8 width;
+	bool fixed;
+	bool pacer;
+	u64 code;
+};
+
+/**
+ * enum armpmu_role - The member of &struct armpmu_config that a field goes to
+ * @ARMPMU_TO_CODE: &armpmu_config.code
+ * @ARMPMU_TO_FILTER: &armpmu_config.filter
+ * @ARMPMU_TO_SHARED: &armpmu_config.shared; every event then has
+ *	&armpmu_config.uses_shared set, unless &arm_pmu_ops.map clears it
+ * @ARMPMU_TO_MAP: None; &arm_pmu_ops.map reads it with armpmu_field_get()
+ */
+enum armpmu_role {
+	ARMPMU_TO_CODE,
+	ARMPMU_TO_FILTER,
+	ARMPMU_TO_SHARED,
+	ARMPMU_TO_MAP,
+};
+
+/**
+ * struct armpmu_field - A field of an event's configuration, and its file in format/
+ * @name: What users type. A table ends with an entry that has none.
+ * @word: 0 for ``config``, 1 for ``config1`` and so on.
+ * @low: Its lowest bit in that word.
+ * @high: Its highest bit.
+ * @role: Where the value goes.
+ * @shift: The bit at which it starts there.
+ */
+struct armpmu_field {
+	const char *name;
+	u8 word;
+	u8 low;
+	u8 high;
+	enum armpmu_role role;
+	u8 shift;
+};
+
+/* A part of the event code, in ``config``, at the same bits in both. */
+#define ARMPMU_CODE_FIELD(name, low, high) { name, 0, low, high, ARMPMU_TO_CODE, low }
+
+/**
+ * struct armpmu_event - A named event, and its files in events/
+ * @name: What users type. A table ends with an entry that has none.
+ * @code: Its &armpmu_config.code.
+ * @terms: What the name stands for, such as ``event=0x3``.
+ * @unit: The unit that perf prints, if any.
+ * @scale: What perf multiplies the count by, as text, if anything.
+ */
+struct armpmu_event {
+	const char *name;
+	u64 code;
+	const char *terms;
+	const char *unit;
+	const char *scale;
+};
+
+/* An event that the field "event" selects. Any more arguments set other members. */
+#define ARMPMU_EVENT(_name, _code, ...) \
+	{ .name = _name, .code = _code, .terms = "event=" #_code, __VA_ARGS__ }
+
+/* For ARMPMU_EVENT(): each count stands for this many bytes, and perf prints MB. */
+#define ARMPMU_BYTES(bytes) .unit = "MB", .scale = #bytes "e-6"
+
+/**
+ * struct armpmu_cap - A file in caps/
+ * @name: The file. A table ends with an entry that has none.
+ * @text: What it says.
+ */
+struct armpmu_cap {
+	const char *name;
+	const char *text;
+};
+
+/**
+ * enum armpmu_overflow - What a counter does at the end of its range
+ * @ARMPMU_WRAPS: It goes on from zero.
+ * @ARMPMU_SATURATES: It stays at all ones. The core zeroes it long before, and
+ *	logs any loss. Needs &arm_pmu_ops.write.
+ * @ARMPMU_STOPS_ALL: The same, but it stops the other counters too.
+ * @ARMPMU_WINDOWED: The block counts for a set time after the gate opens, then
+ *	stops and interrupts. The core opens it again. Needs &arm_pmu_ops.enable.
+ */
+enum armpmu_overflow {
+	ARMPMU_WRAPS,
+	ARMPMU_SATURATES,
+	ARMPMU_STOPS_ALL,
+	ARMPMU_WINDOWED,
+};
+
+/**
+ * enum armpmu_flag - Bits of &armpmu_desc.flags
+ * @ARMPMU_NUMBERED: Append the lowest free number to the name. Without it, the
+ *	second instance is ``NAME_1``.
+ * @ARMPMU_RAW_CODES: Accept codes that the event tables do not list.
+ * @ARMPMU_NO_IRQ: Ignore the device's interrupts, and never call
+ *	&arm_pmu_ops.overflow.
+ * @ARMPMU_STRICT_CPUS: Only &armpmu_desc.cpus can reach the registers. While
+ *	they are all offline the core takes the block to be off; events keep
+ *	their counts, and go on when one returns.
+ * @ARMPMU_CLUSTER_POWERED: The registers are lost when the CPU cluster powers
+ *	down in idle. The core always assumes so for system suspend.
+ * @ARMPMU_WRITES_ZERO: &arm_pmu_ops.write can only clear a counter.
+ * @ARMPMU_WRITE_CLEARS: &arm_pmu_ops.write zeroes every counter. For this and
+ *	the next three, the core collects all counts first.
+ * @ARMPMU_START_CLEARS: Starting a counter zeroes every counter.
+ * @ARMPMU_ENABLE_CLEARS: Opening the gate zeroes every counter.
+ * @ARMPMU_DISABLE_CLEARS: Closing the gate zeroes every counter.
+ */
+enum armpmu_flag {
+	ARMPMU_NUMBERED		= BIT(0),
+	ARMPMU_RAW_CODES	= BIT(1),
+	ARMPMU_NO_IRQ		= BIT(2),
+	ARMPMU_STRICT_CPUS	= BIT(3),
+	ARMPMU_CLUSTER_POWERED	= BIT(4),
+	ARMPMU_WRITES_ZERO	= BIT(5),
+	ARMPMU_WRITE_CLEARS	= BIT(6),
+	ARMPMU_START_CLEARS	= BIT(7),
+	ARMPMU_ENABLE_CLEARS	= BIT(8),
+	ARMPMU_DISABLE_CLEARS	= BIT(9),
+};
+
+/**
+ * struct armpmu_desc - All that the core knows about a PMU
+ * @name: The name that perf uses.
+ * @alias: Another name that perf accepts, if any.
+ * @identifier: The text of the ``identifier`` file, by which perf picks metrics.
+ * @ops: The backend's own ops, if any.
+ * @regs: A register description, which supplies the ops that @ops lacks.
+ * @base: The register windows, for @regs and @ops.
+ * @priv: For the backend.
+ * @banks: The counters.
+ * @overflow: What they do at the end of their range.
+ * @max_rate: The most that any counter can gain in a second. The core polls
+ *	four times in the time that it takes to fill the narrowest one.
+ *	Required unless all are 64 bits wide.
+ * @flags: See &enum armpmu_flag.
+ * @fields: The fields of an event's configuration.
+ * @ignored: Bits of each configuration word that may be set though no field
+ *	has them, for the sake of an older driver's users. Others are refused.
+ * @events: Tables of named events.
+ * @caps: More files for caps/.
+ * @groups: More sysfs groups, ended by %NULL.
+ * @cpus: The CPUs that should own the PMU; by default those of the device's
+ *	NUMA node. If given, it is shown as ``associated_cpus``.
+ * @irqs: The overflow interrupts, in any order; repeats are fine. By default,
+ *	all that the platform device has.
+ * @nr_irqs: The length of @irqs.
+ *
+ * Zero is the default for every member. The core copies the structure, so a
+ * probe may build it on the stack, but what it points to must last.
+ */
+struct armpmu_desc {
+	const char *name;
+	const char *alias;
+	const char *identifier;
+
+	const struct arm_pmu_ops *ops;
+	const struct armpmu_regs *regs;
+	void __iomem *base[ARMPMU_MAX_WINDOWS];
+	void *priv;
+
+	struct armpmu_bank banks[ARMPMU_MAX_BANKS];
+	enum armpmu_overflow overflow;
+	u64 max_rate;
+	unsigned int flags;
+
+	const struct armpmu_field *fields;
+	u64 ignored[ARMPMU_CONFIG_WORDS];
+	const struct armpmu_event *events[ARMPMU_MAX_EVENT_TABLES];
+	const struct armpmu_cap *caps;
+	const struct attribute_group *const *groups;
+
+	const struct cpumask *cpus;
+	const int *irqs;
+	unsigned int nr_irqs;
+};
+
+/**
+ * struct arm_pmu - One PMU, of CPU or system scope. Backends only read it.
+ * @pmu: What perf knows.
+ * @dev: The device that registered it.
+ * @desc: The core's copy of the description.
+ * @supported_cpus: The CPUs that it belongs to.
+ * @cntr_mask: The counters that exist.
+ * @has_irq: An overflow interrupt is wired up.
+ */
+struct arm_pmu {
+	struct pmu pmu;
+	struct device *dev;
+	struct armpmu_desc desc;
+	cpumask_t supported_cpus;
+	DECLARE_BITMAP(cntr_mask, ARMPMU_MAX_COUNTERS);
+	bool has_irq;
+};
+
+#define to_arm_pmu(p) container_of(p, struct arm_pmu, pmu)
+
+struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_desc *desc,
+				       struct module *owner);
+
+/**
+ * devm_armpmu_register() - Register a system PMU until its driver is removed
+ * @dev: The device being probed. Its driver must set ``suppress_bind_attrs``,
+ *	because perf cannot take an open event away from its user.
+ * @desc: The description.
+ *
+ * The calling module cannot be unloaded while an event is open.
+ *
+ * Context: May sleep.
+ * Return: The PMU, or an error pointer after logging the cause.
+ */
+#define devm_armpmu_register(dev, desc) __devm_armpmu_register(dev, desc, THIS_MODULE)
+
+int armpmu_platform_probe(struct platform_device *pdev);
+
+/**
+ * module_armpmu_driver() - Define a backend's platform driver and module
+ * @_matches: Its table of &struct of_device_id.
+ * @_probe: Its probe function, or armpmu_platform_probe().
+ */
+#define module_armpmu_driver(_matches, _probe)				\
+	MODULE_DEVICE_TABLE(of, _matches);				\
+	static struct platform_driver armpmu_backend_driver = {		\
+		.driver = {						\
+			.name = KBUILD_MODNAME,				\
+			.of_match_table = _matches,			\
+			.suppress_bind_attrs = true,			\
+		},							\
+		.probe = _probe,					\
+	};								\
+	module_platform_driver(armpmu_backend_driver)
+
+u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_attr *attr);
+
+/**
+ * armpmu_refuse() - Turn an event down, and tell dynamic debug why
+ * @_pmu: The PMU.
+ * @err: A negative errno.
+ * @why: A printf format, without a newline.
+ * @...: Its arguments.
+ *
+ * Return: @err.
+ */
+#define armpmu_refuse(_pmu, err, why, ...) ({						\
+	dev_dbg((_pmu)->dev, "%s refuses an event: " why "\n", (_pmu)->pmu.name,	\
+		##__VA_ARGS__);								\
+	err;										\
+})
+
+void armpmu_suspend(struct arm_pmu *pmu);
+void armpmu_resume(struct arm_pmu *pmu);
+
+#endif /* _LINUX_PERF_ARMPMU_H */

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Opening and reading perf events, and finding out about PMUs from sysfs. */
+#ifndef ARMPMU_LIB_PERF_H
+#define ARMPMU_LIB_PERF_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define PMU_DEVICES "/sys/bus/event_source/devices"
+
+struct reading {
+	uint64_t count;
+	uint64_t time_enabled;
+	uint64_t time_running;
+};
+
+/* The first line of one of a PMU's files, or NULL. The caller frees it. */
+char *pmu_text(const char *pmu, const char *file);
+bool pmu_exists(const char *pmu);
+/* The first CPU in the PMU's "cpumask" or "cpus", or -1. */
+int pmu_cpu(const char *pmu);
+/* The name of the CPU PMU that serves this CPU, or NULL. The caller frees it. */
+char *cpu_pmu_name(int cpu);
+
+/* A disabled counting event, which perf_read() can read. */
+struct perf_event_attr event_attr(uint32_t type, uint64_t config);
+/*
+ * The same for what perf writes as PMU/TERMS/, such as "drreq" or
+ * "event=3,source=0". A term that an event leaves open ("source=?") is zero
+ * unless it is given. Returns false if the PMU or a term is unknown.
+ */
+bool pmu_event_attr(const char *pmu, const char *terms, struct perf_event_attr *attr);
+
+/* These return a descriptor or a negative errno. */
+int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group);
+/* On the PMU's own CPU, for all tasks. A leader (group -1) starts disabled. */
+int pmu_open(const char *pmu, const char *terms, int group);
+
+/* A leader takes its group along. These end the program if they fail. */
+void perf_enable(int fd);
+void perf_disable(int fd);
+
+/* These end the program if they fail. */
+struct reading perf_read(int fd);
+uint64_t perf_count(int fd);
+
+#endif
