@@ -15,6 +15,9 @@ class Board:
     #: A tree in the kernel source; by default the board's own in dts/.
     kernel_dts: str = ""
     max_cpus: int = MAX_CPUS
+    #: What the board's device models need on QEMU's command line, and on the kernel's.
+    qemu_args: tuple[str, ...] = ()
+    append: str = ""
 
 
 # The architected pointer authentication is very slow to emulate.
