@@ -82,6 +82,11 @@ int set_cpu_online(int cpu, bool online)
 	return write_text(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
 }
 
+int suspend_to_ram(void)
+{
+	return write_text("deep", "/sys/power/mem_sleep") ?: write_text("mem", "/sys/power/state");
+}
+
 int kernel_log_open(void)
 {
 	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
@@ -110,4 +115,12 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+void sleep_ns(uint64_t ns)
+{
+	struct timespec left = { .tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000 };
+
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
 }

@@ -20,12 +20,15 @@ bool cpu_list_has(const char *list, int cpu);
 /* These return zero or a negative errno. */
 int pin_to_cpu(int cpu);
 int set_cpu_online(int cpu, bool online);
+/* Only the lab's virt boards wake by themselves. */
+int suspend_to_ram(void);
 
 /* Start watching the kernel's log; then count the new lines that have this text. */
 int kernel_log_open(void);
 int kernel_log_count(int log, const char *text);
 
 uint64_t now_ns(void);
+void sleep_ns(uint64_t ns);
 
 #if defined(__aarch64__) || defined(__arm__)
 #define SPIN_INSTRUCTIONS 2
