@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .cache import CACHE, LabError, Stage, cached, lock
+from .cache import CACHE, LabError, Stage, cached, files_in, lock
 
 SUITE = "trixie"
 BACKPORTS = f"{SUITE}-backports"
@@ -73,6 +73,37 @@ def unpacked(packages: list[str], arch: str | None = None, depends: bool = False
     return cached("debs", [arch, str(depends), *packages],
                   f"fetching {', '.join(packages)} for {arch}",
                   lambda stage, root: unpack(stage, root, packages, arch, depends))
+
+
+def make_runnable(stage: Stage, root: Path) -> None:
+    """Have the programs under root load its C library, which may be newer than the host's."""
+    libraries = next(root.glob("usr/lib/*/libc.so.6")).parent
+    loader = next(libraries.glob("ld-linux*"))
+    for path in files_in(root / "usr"):
+        if path.is_symlink() or ".so" in path.suffixes or not os.access(path, os.X_OK):
+            continue
+        with path.open("rb") as file:
+            if f"/{loader.name}\0".encode() not in file.read(4096):
+                continue
+        # RPATH, unlike RUNPATH, also holds for the libraries' own libraries.
+        stage.run("patchelf", "--force-rpath", "--set-rpath", libraries, path)
+        stage.run("patchelf", "--set-interpreter", loader, path)
+
+
+def relocate(root: Path, file: Path) -> None:
+    """Have a file that names places in /usr name them under root."""
+    file.write_text(file.read_text().replace("/usr/", f"{root}/usr/"))
+
+
+def tools(name: str, packages: list[str], to_relocate: list[str]) -> Path:
+    """A cached folder with these packages and all they need, whose programs run where they lie."""
+    def fill(stage: Stage, root: Path) -> None:
+        unpack(stage, root, packages, depends=True)
+        make_runnable(stage, root)
+        for path in to_relocate:
+            relocate(root, root / path)
+
+    return cached("tools", packages + to_relocate, f"fetching {name}", fill)
 
 
 def unpack_source(stage: Stage, tree: Path, package: str) -> None:

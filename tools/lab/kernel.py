@@ -10,11 +10,16 @@ from pathlib import Path
 from . import sources, tree
 from .cache import CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock, overlaid
 
-CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-"}
+CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-",
+                 "x86_64": "x86_64-linux-gnu-"}
 IMAGE = {"arm": "zImage", "arm64": "Image"}
 
 #: Built with "make M=", as a vendor would.
 EXTERNAL_MODULES = ["samples/armpmu", "tools/testing/selftests/armpmu/test_modules"]
+
+
+def external_modules() -> list[str]:
+    return [path for path in EXTERNAL_MODULES if files_in(REPO / path)]
 
 
 @dataclass(frozen=True)
@@ -45,11 +50,20 @@ class Workshop:
     linux: Path
     objects: Path
 
+    def command(self, *arguments: Arg) -> list[Arg]:
+        return ["make", f"-j{JOBS}", "-C", self.linux, f"O={self.objects}",
+                f"ARCH={self.kernel.arch}", f"CROSS_COMPILE={CROSS_COMPILE[self.kernel.arch]}",
+                "KBUILD_BUILD_USER=lab", "KBUILD_BUILD_HOST=armpmu", *arguments]
+
     def make(self, *arguments: Arg) -> None:
-        self.stage.run("make", f"-j{JOBS}", "-C", self.linux, f"O={self.objects}",
-                       f"ARCH={self.kernel.arch}",
-                       f"CROSS_COMPILE={CROSS_COMPILE[self.kernel.arch]}",
-                       "KBUILD_BUILD_USER=lab", "KBUILD_BUILD_HOST=armpmu", *arguments)
+        self.stage.run(*self.command(*arguments))
+
+    def external(self, path: str) -> Path:
+        """A copy of one of EXTERNAL_MODULES, for "make M=" to build in."""
+        folder = self.objects / "external" / Path(path).name
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(self.linux / path, folder)
+        return folder
 
 
 @contextlib.contextmanager
@@ -73,9 +87,9 @@ def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
 
 
 def build(kernel: Kernel) -> Path:
-    """A folder with "image", "System.map", "config", and the modules under "root"."""
+    """A folder with "image", "config", the maps, gcov's notes, and the modules under "root"."""
     ours = kernel.drivers == "armpmu"
-    external = [path for path in EXTERNAL_MODULES if ours and files_in(REPO / path)]
+    external = external_modules() if ours else []
     code = [REPO / path for path in tree.CODE + external if ours]
 
     def fill(stage: Stage, out: Path) -> None:
@@ -84,14 +98,15 @@ def build(kernel: Kernel) -> Path:
             shop.make(IMAGE[kernel.arch], "modules")
             shop.make(*install)
             for path in external:
-                folder = shop.objects / "external" / Path(path).name
-                shutil.rmtree(folder, ignore_errors=True)
-                shutil.copytree(shop.linux / path, folder)
+                folder = shop.external(path)
                 shop.make(f"M={folder}", "modules")
                 shop.make(f"M={folder}", *install)
             shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
                         out / "image")
-            shutil.copy(shop.objects / "System.map", out)
+            for path in ["System.map", "vmlinux.map"]:
+                shutil.copy(shop.objects / path, out)
+            for notes in (shop.objects / "drivers/perf/armpmu").glob("*.gcno"):
+                shutil.copy(notes, out)
             shutil.copy(shop.objects / ".config", out / "config")
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),

@@ -2,6 +2,7 @@
 """Pristine Linux and QEMU sources: Debian's, or the user's own. Nothing writes to them."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,16 +12,17 @@ from .cache import LabError, Stage, cached
 LINUX_SUITES = {"6.12": debian.SUITE, "7.3": debian.BACKPORTS}
 
 
-def _users_own(variable: str, landmark: str) -> Path | None:
+def _users_own(variable: str, *landmarks: str) -> Path | None:
     if not os.environ.get(variable):
         return None
-    tree = Path(os.environ[variable]).resolve()
-    if not (tree / landmark).exists():
-        raise LabError(f"{variable}={tree} is not the right source tree: it has no {landmark}")
+    tree = Path(os.environ[variable]).expanduser().resolve()
+    for landmark in landmarks:
+        if not (tree / landmark).is_file():
+            raise LabError(f"{variable}={tree} is not the right source tree: it has no {landmark}")
     return tree
 
 
-def linux(version: str) -> Path:
+def debian_linux(version: str) -> Path:
     package = f"linux-source-{version}"
 
     def fill(stage: Stage, folder: Path) -> None:
@@ -29,8 +31,32 @@ def linux(version: str) -> Path:
                   f"deb/usr/src/{package}.tar.xz", cwd=folder)
         shutil.rmtree(folder / "deb")
 
-    return (_users_own("KERNEL_SRC", "drivers/perf/Kconfig") or
-            cached("linux-source", [package], f"fetching Linux {version}", fill) / package)
+    return cached("linux-source", [package], f"fetching Linux {version}", fill) / package
+
+
+def version_of(tree: Path) -> str:
+    """A Linux tree's version, which must be one that armpmu supports."""
+    found = re.search(r"^VERSION *= *(\d+)\s+PATCHLEVEL *= *(\d+)",
+                      (tree / "Makefile").read_text(errors="replace"), re.MULTILINE)
+    version = ".".join(found.groups()) if found else "of no known version"
+    if version not in LINUX_SUITES:
+        raise LabError(f"{tree} is Linux {version}; armpmu supports {' and '.join(LINUX_SUITES)}")
+    return version
+
+
+def users_linux() -> Path | None:
+    return _users_own("KERNEL_SRC", "Makefile", "drivers/perf/Kconfig")
+
+
+def versions() -> list[str]:
+    """The versions that can be built, the default first."""
+    tree = users_linux()
+    return [version_of(tree)] if tree else list(LINUX_SUITES)
+
+
+def linux(version: str) -> Path:
+    """The source of a kernel. Debian's binary kernel comes from its 6.12."""
+    return users_linux() or debian_linux("6.12" if version == "debian" else version)
 
 
 def qemu() -> Path:

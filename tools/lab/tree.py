@@ -8,6 +8,11 @@ from .cache import REPO, LabError, files_in
 
 #: The folders of this repository that hold kernel code, at their kernel paths.
 CODE = ["arch", "drivers", "include"]
+SAMPLES = "samples"
+SELFTESTS = "tools/testing/selftests"
+BINDINGS = "Documentation/devicetree/bindings"
+#: All that "make install" copies.
+INSTALLED = [*CODE, "Documentation", SAMPLES, SELFTESTS]
 
 
 class Hook(NamedTuple):
@@ -26,6 +31,7 @@ def after(path: str, anchor: str, added: str) -> Hook:
     return Hook(path, anchor, anchor + added)
 
 
+#: What a kernel build needs.
 HOOKS = [
     before("drivers/perf/Kconfig", "config ARM_CCI_PMU\n",
            'source "drivers/perf/armpmu/Kconfig"\n\n'),
@@ -42,6 +48,25 @@ HOOKS = [
          "#elif defined(CONFIG_ARM_PMU)\n"),
     Hook("drivers/bus/arm-cci.c", "#ifdef CONFIG_ARM_CCI5xx_PMU\n",
          "#if defined(CONFIG_ARM_CCI5xx_PMU) || IS_ENABLED(CONFIG_ARMPMU_CCI)\n"),
+]
+
+ALL_HOOKS = [
+    *HOOKS,
+    after("Documentation/admin-guide/perf/index.rst", "   arm-cmn\n", "   armpmu/index\n"),
+    after("Documentation/dev-tools/index.rst", "   kunit/index\n", "   armpmu/index\n"),
+    after("Documentation/driver-api/index.rst", "   acpi/index\n", "   armpmu/index\n"),
+    before("samples/Kconfig", "config SAMPLE_AUXDISPLAY\n",
+           "config SAMPLE_ARMPMU\n"
+           '\ttristate "Build the armpmu example backend -- loadable module only"\n'
+           "\tdepends on ARMPMU && m\n"
+           "\thelp\n"
+           "\t  A complete driver for an imaginary system PMU, which consists of\n"
+           "\t  a description of its registers and a list of its events. The guide\n"
+           "\t  in Documentation/driver-api/armpmu/ explains it, and a new backend\n"
+           "\t  can start as a copy of it.\n\n"),
+    before("samples/Makefile", "subdir-$(CONFIG_SAMPLE_AUXDISPLAY)",
+           "obj-$(CONFIG_SAMPLE_ARMPMU)\t\t+= armpmu/\n"),
+    after(f"{SELFTESTS}/Makefile", "TARGETS += arm64\n", "TARGETS += armpmu\n"),
 ]
 
 

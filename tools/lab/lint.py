@@ -1,0 +1,213 @@
+# SPDX-License-Identifier: GPL-2.0
+""""make lint": every static check. A tool must end well and print nothing."""
+
+import functools
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from . import debian, devicetree, kernel, sources, tree
+from .boards import BOARDS
+from .cache import (CACHE, LAB, REPO, Arg, LabError, Stage, cached, digest, files_in, lock,
+                    write_if_changed)
+from .settings import Settings
+from .suites import Case
+from .tap import Result, Verdict, check
+from .test import run_cases
+
+#: Debian 13's, so that every host gives the same verdict.
+TOOLS = [f"dt-schema/{debian.BACKPORTS}", "flake8", "mypy", "python3-sphinx", "python3-yaml",
+         "shellcheck", "sparse", "yamllint"]
+TO_RELOCATE = [f"usr/lib/python3/dist-packages/{name}/__init__.py"
+               for name in ("docutils", "sphinx")]
+
+FOLDERS = [*tree.INSTALLED, ".ci", "dts", "tools/lab"]
+
+#: checkpatch's advice that does not hold in a folder.
+NOT_APPLICABLE = {
+    # An initializer cannot avoid the first, and the "dts" part checks compatibles.
+    ".": ["MACRO_ARG_REUSE", "UNDOCUMENTED_DT_STRING"],
+    # libc and QEMU choose their own names, and have none of the kernel's helpers.
+    tree.SELFTESTS: ["CAMELCASE"],
+    "tools/lab": ["CAMELCASE", "NEW_TYPEDEFS", "PREFER_DEFINED_ATTRIBUTE_MACRO",
+                  "PREFER_KERNEL_TYPES", "SSCANF_TO_KSTRTO", "STRCPY", "VOLATILE"],
+}
+
+#: So that checkpatch takes a star after one of these for a pointer.
+QEMU_TYPES = [r"\b[A-Z][A-Z0-9]*[a-z]\w*", "hwaddr", "qemu_irq"]
+
+
+def _linux() -> Path:
+    return sources.debian_linux("6.12")
+
+
+def _tool(name: str) -> Path:
+    return debian.tools("the lint tools", TOOLS, TO_RELOCATE) / "usr/bin" / name
+
+
+def _script(name: str) -> list[Arg]:
+    """A tool in Python, whose first line would pick the host's interpreter."""
+    return [_tool("python3"), "-I", "-X", f"pycache_prefix={CACHE / 'pycache'}", _tool(name)]
+
+
+def _files(*suffixes: str, below: list[str] = FOLDERS) -> list[Path]:
+    """The project's files, relative to its root."""
+    return [path.relative_to(REPO) for path in files_in(*(REPO / name for name in below))
+            if not suffixes or path.suffix in suffixes]
+
+
+def silent(name: str, *command: Arg, cwd: Path = REPO,
+           env: Mapping[str, str] | None = None, greeting: str = "") -> Result:
+    done = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, text=True,
+                          errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT)
+    output = done.stdout.removeprefix(greeting).rstrip()
+    return check(name, not (done.returncode or output), output)
+
+
+def _copy(root: Path, folders: list[str]) -> None:
+    for path, content in tree.own_files(folders).items():
+        write_if_changed(root / path, content)
+
+
+def checkpatch() -> Iterator[Result]:
+    # In a copy, because it leaves files where it runs.
+    with tempfile.TemporaryDirectory() as scratch:
+        _copy(Path(scratch), FOLDERS)
+        write_if_changed(Path(scratch, tree.BINDINGS, "vendor-prefixes.yaml"), b"")
+        Path(scratch, "typedefs").write_text("\n".join(QEMU_TYPES))
+        for path in _files(".c", ".h", ".S", ".dts", ".dtsi"):
+            command: list[Arg] = [
+                _linux() / "scripts/checkpatch.pl", "--no-tree", "--root=.", "--strict", "--terse",
+                "--show-types", "--typedefsfile=typedefs", "--file", path,
+                *(f"--ignore={kind}" for folder, kinds in NOT_APPLICABLE.items()
+                  if path.is_relative_to(folder) for kind in kinds)]
+            # It is slow, and its verdict depends on nothing but the file.
+            passed = CACHE / "checkpatch" / digest(repr(command), Path(scratch, path))
+            result = (check(str(path), True) if passed.exists() else
+                      silent(str(path), *command, cwd=Path(scratch)))
+            if result.verdict is Verdict.PASSED:
+                write_if_changed(passed, b"")
+            yield result
+
+
+def kernel_doc() -> Iterator[Result]:
+    yield silent("comments", _linux() / "scripts/kernel-doc", "-none", "-Wall",
+                 *_files(".c", ".h", below=tree.INSTALLED))
+
+
+def compiled(arch: str) -> Iterator[Result]:
+    """Compile with W=1 and sparse. A warning is an error, so that no object outlives one."""
+    strict = ["--keep-going", "W=1e", "C=1", f"CHECK={_tool('sparse')}", "CF=-Wsparse-error"]
+    stage = Stage(f"lint-{arch}-{digest(str(REPO))}", f"compiling for {arch} with W=1 and sparse")
+    with kernel.workshop(stage, kernel.Kernel(arch, flavours=("lint",))) as shop:
+        options = (shop.objects / ".config").read_text()
+        wanted = (LAB / "config/armpmu.config").read_text()
+        for backend in re.findall(r"CONFIG_ARMPMU\w+=m", wanted):
+            yield check(f"{backend} can be chosen", backend in options)
+        shop.make("modules_prepare")
+        goals: dict[str, list[Arg]] = {"drivers": [
+            "drivers/perf/armpmu/",
+            *(path.with_suffix(".o") for path in _files(".c", below=[f"arch/{arch}"]))]}
+        for folder in kernel.external_modules():
+            goals[folder] = [f"M={shop.external(folder)}",
+                             *(path.relative_to(folder).with_suffix(".o")
+                               for path in _files(".c", below=[folder]))]
+        for name, goal in goals.items():
+            yield silent(name, *shop.command("--silent", *strict, *goal))
+
+
+def bindings() -> Iterator[Result]:
+    theirs = _linux() / tree.BINDINGS
+    for path in _files(".yaml", below=[tree.BINDINGS]):
+        yield silent(f"{path.name}: yamllint", *_script("yamllint"), "--strict", "--format",
+                     "parsable", "--config-file", theirs / ".yamllint", path)
+        yield silent(f"{path.name}: meta-schema", *_script("dt-doc-validate"), "-u", theirs, path)
+
+
+def _schema() -> Path:
+    """The kernel's bindings and ours, as dt-validate reads them."""
+    ours = [REPO / path for path in _files(".yaml")]
+
+    def fill(stage: Stage, out: Path) -> None:
+        stage.run(*_script("dt-mk-schema"), "--json", "--outfile", out / "schema.json",
+                  _linux() / tree.BINDINGS, *ours)
+
+    return cached("schema", [str(_linux()), *ours], "collecting the bindings", fill) / "schema.json"
+
+
+def _example(binding: Path) -> Path:
+    def fill(stage: Stage, out: Path) -> None:
+        source = subprocess.run([*_script("dt-extract-example"), binding], text=True,
+                                capture_output=True)
+        if source.returncode:
+            raise LabError(f"{binding} has no readable example: {source.stderr}")
+        stage.run("cpp", "-nostdinc", "-undef", "-x", "assembler-with-cpp", "-I",
+                  _linux() / "scripts/dtc/include-prefixes", "-o", out / "example.dts", "-",
+                  stdin=source.stdout)
+        stage.run("dtc", "-o", out / "example.dtb", out / "example.dts")
+
+    return cached("example", [binding], f"compiling the example of {binding.name}",
+                  fill) / "example.dtb"
+
+
+def device_trees() -> Iterator[Result]:
+    trees = {path.name: _example(REPO / path) for path in _files(".yaml")}
+    for path in _files(".dts", below=["dts"]):
+        if path.stem not in BOARDS:
+            yield check(str(path), False, "no board has this tree")
+            continue
+        trees[str(path)] = devicetree.build(path.stem, 2, _linux())
+    for name, compiled_tree in trees.items():
+        yield silent(name, *_script("dt-validate"), "--show-unmatched", "--preparse", _schema(),
+                     compiled_tree)
+
+
+def sphinx() -> Iterator[Result]:
+    """Build our pages alone, among only the files that an installed tree has."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        _copy(root, tree.INSTALLED)
+        (root / "Documentation/index.rst").write_text(
+            "armpmu\n======\n\n.. toctree::\n   :glob:\n\n   **/armpmu/index\n")
+        yield silent("reST", *_script("sphinx-build"), "--quiet", "--builder", "html",
+                     "--conf-dir", _linux() / "Documentation", "-D", f"kerneldoc_srctree={root}",
+                     "-D", f"kerneldoc_bin={_linux()}/scripts/kernel-doc", "Documentation", "html",
+                     cwd=root, env={"srctree": str(_linux())}, greeting="Using alabaster theme\n")
+
+
+def abi() -> Iterator[Result]:
+    yield silent("entries", _linux() / "scripts/get_abi.pl", "validate", "--dir",
+                 REPO / "Documentation/ABI")
+
+
+def shellcheck() -> Iterator[Result]:
+    scripts = [path for path in _files()
+               if path.suffix == ".sh" or re.match(rb"#!.*sh\n", (REPO / path).read_bytes())]
+    yield silent("scripts", _tool("shellcheck"), "--external-sources", "--source-path=SCRIPTDIR",
+                 "--format=gcc", *scripts)
+
+
+def flake8() -> Iterator[Result]:
+    yield silent("Python", *_script("flake8"), "--max-line-length=100", "--jobs=1", *_files(".py"))
+
+
+def mypy() -> Iterator[Result]:
+    name = f"mypy-{digest(str(REPO))}"
+    with lock(name):
+        yield silent("tools/lab", *_script("mypy"), "--strict", "--no-error-summary",
+                     "--python-version=3.11", "--cache-dir", CACHE / name, LAB.relative_to(REPO))
+
+
+def main(settings: Settings) -> int:
+    return run_cases([
+        Case("dts", device_trees),
+        *(Case(f"compile-{arch}", functools.partial(compiled, arch))
+          for arch in kernel.CROSS_COMPILE),
+        Case("checkpatch", checkpatch), Case("kernel-doc", kernel_doc), Case("bindings", bindings),
+        Case("sphinx", sphinx), Case("abi", abi), Case("shellcheck", shellcheck),
+        Case("flake8", flake8), Case("mypy", mypy),
+    ], settings)
