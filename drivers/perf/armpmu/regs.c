@@ -392,6 +392,21 @@ void __iomem *devm_armpmu_ioremap(struct device *dev, unsigned int window, resou
 }
 EXPORT_SYMBOL_GPL(devm_armpmu_ioremap);
 
+/**
+ * armpmu_all_ones() - Fail a probe because an ID register reads as all ones
+ * @dev: The device being probed.
+ *
+ * That is how most buses answer for a block that is absent or powered down.
+ *
+ * Return: -ENODEV, after logging the cause.
+ */
+int armpmu_all_ones(struct device *dev)
+{
+	return dev_err_probe(dev, -ENODEV,
+			     "the registers read as all ones: is reg right, and the block on?\n");
+}
+EXPORT_SYMBOL_GPL(armpmu_all_ones);
+
 static int check_shape(struct arm_pmu *pmu, const struct member *member)
 {
 	const struct armpmu_reg *reg = member->reg;
@@ -480,7 +495,8 @@ static int check_neighbours(struct arm_pmu *pmu, const struct member *a, const s
 			continue;
 		if (mask_of(a->reg, n) & mask_of(b->reg, n))
 			return bad_member(pmu, a->name, "has bits of regs.%s", b->name);
-		if (!a->reg->keep && !a->reg->has_clear &&
+		/* Zeroes written to regs.zero do nothing. */
+		if (b->reg != &pmu->desc.regs->zero && !a->reg->keep && !a->reg->has_clear &&
 		    (!a->reg->packed || a->reg == &pmu->desc.regs->overflow))
 			return bad_member(pmu, a->name, "needs keep, or it overwrites regs.%s",
 					  b->name);
@@ -569,11 +585,8 @@ static int check_alive(struct arm_pmu *pmu)
 	/* This CPU may be one that cannot reach the block. */
 	if (!gate->mask || (pmu->desc.flags & ARMPMU_STRICT_CPUS))
 		return 0;
-	if (load(pmu, gate, gate->offset, false) != U32_MAX)
-		return 0;
 
-	return dev_err_probe(pmu->dev, -ENODEV,
-			     "the registers read as all ones: is reg right, and the block on?\n");
+	return load(pmu, gate, gate->offset, false) == U32_MAX ? armpmu_all_ones(pmu->dev) : 0;
 }
 
 /*

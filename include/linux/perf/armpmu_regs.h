@@ -111,6 +111,7 @@ struct armpmu_regs {
 };
 
 void __iomem *devm_armpmu_ioremap(struct device *dev, unsigned int window, resource_size_t needed);
+int armpmu_all_ones(struct device *dev);
 
 /* For a backend's own op that adds to the default. */
 void armpmu_regs_select(struct arm_pmu *pmu, const struct armpmu_counter *counter);
