@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PMUs of the i.MX8's DDR controller, and of the i.MX8DXL's DRAM block.
+ *
+ * Counter 0 counts cycles, and the other three run only while it does.
+ */
+#include <linux/bitfield.h>
+#include <linux/clk.h>
+#include <linux/module.h>
+#include <linux/of.h>
+#include <linux/perf/armpmu.h>
+
+#define DDR_CTRL(n)		(0x00 + 4 * (n))
+#define DDR_CTRL_OVERFLOW	BIT(0)
+#define DDR_CTRL_KEEP		BIT(1)	/* zero here clears the count and the overflow */
+#define DDR_CTRL_ENABLE		BIT(2)
+#define DDR_CTRL_EVENT		GENMASK(31, 24)
+#define DDR_COUNT(n)		(0x20 + 4 * (n))
+#define DDR_SHARED_ID		0x30
+#define DDR_BYTES(n)		(0x30 + 4 * (n))
+#define DDR_PORT(n)		(0x40 + 0x10 * (n))
+#define DDR_PORT_WRITE_SHIFT	8
+#define DDR_ID(n)		(0x44 + 0x10 * (n))
+#define DDR_SIZE		0x80
+
+#define DDR_COUNTERS		4
+#define DDR_AXID_READ		0x41
+#define DDR_AXID_WRITE		0x42
+
+/* Users give axi_mask and axi_channel in the opposite sense to the registers'. */
+#define DDR_FILTER_INVERTED	(GENMASK_ULL(31, 16) | BIT_ULL(35))
+
+enum ddr_filter { DDR_NO_FILTER, DDR_SHARED, DDR_SHARED_IN_BYTES, DDR_PER_COUNTER };
+
+struct ddr_model {
+	enum ddr_filter filter;
+	const char *identifier;
+	bool dram_block;
+};
+
+static const struct armpmu_cap ddr_caps[][4] = {
+	[DDR_NO_FILTER] = { { "filter", "0" }, { "enhanced_filter", "0" }, { "super_filter", "0" } },
+	[DDR_SHARED] = { { "filter", "1" }, { "enhanced_filter", "0" }, { "super_filter", "0" } },
+	[DDR_SHARED_IN_BYTES] = {
+		{ "filter", "1" }, { "enhanced_filter", "1" }, { "super_filter", "0" }
+	},
+	[DDR_PER_COUNTER] = {
+		{ "filter", "0" }, { "enhanced_filter", "0" }, { "super_filter", "1" }
+	},
+};
+
+static const struct armpmu_field ddr_fields[] = {
+	ARMPMU_CODE_FIELD("event", 0, 7),
+	{ "axi_id", 1, 0, 15, ARMPMU_TO_FILTER },
+	{ "axi_mask", 1, 16, 31, ARMPMU_TO_FILTER, 16 },
+	{ "axi_port", 2, 0, 2, ARMPMU_TO_FILTER, 32 },
+	{ "axi_channel", 2, 3, 3, ARMPMU_TO_FILTER, 35 },
+	{ }
+};
+
+static const struct armpmu_event ddr_burst_events[] = {
+	ARMPMU_EVENT("cycles", 0x00),
+	ARMPMU_EVENT("axid-read", 0x41),
+	ARMPMU_EVENT("axid-write", 0x42),
+	{ }
+};
+
+static const struct armpmu_event ddr_byte_events[] = {
+	ARMPMU_EVENT("cycles", 0x00),
+	ARMPMU_EVENT("axid-read", 0x41, ARMPMU_BYTES(1)),
+	ARMPMU_EVENT("axid-write", 0x42, ARMPMU_BYTES(1)),
+	{ }
+};
+
+static const struct armpmu_event ddr_controller_events[] = {
+	ARMPMU_EVENT("selfresh", 0x01),
+	ARMPMU_EVENT("read-accesses", 0x04),
+	ARMPMU_EVENT("write-accesses", 0x05),
+	ARMPMU_EVENT("read-queue-depth", 0x08),
+	ARMPMU_EVENT("write-queue-depth", 0x09),
+	ARMPMU_EVENT("lp-read-credit-cnt", 0x10),
+	ARMPMU_EVENT("hp-read-credit-cnt", 0x11),
+	ARMPMU_EVENT("write-credit-cnt", 0x12),
+	ARMPMU_EVENT("read-command", 0x20),
+	ARMPMU_EVENT("write-command", 0x21),
+	ARMPMU_EVENT("read-modify-write-command", 0x22),
+	ARMPMU_EVENT("hp-read", 0x23),
+	ARMPMU_EVENT("hp-req-nocredit", 0x24),
+	ARMPMU_EVENT("hp-xact-credit", 0x25),
+	ARMPMU_EVENT("lp-req-nocredit", 0x26),
+	ARMPMU_EVENT("lp-xact-credit", 0x27),
+	ARMPMU_EVENT("wr-xact-credit", 0x29),
+	ARMPMU_EVENT("read-cycles", 0x2a),
+	ARMPMU_EVENT("write-cycles", 0x2b),
+	ARMPMU_EVENT("read-write-transition", 0x30),
+	ARMPMU_EVENT("precharge", 0x31),
+	ARMPMU_EVENT("activate", 0x32),
+	ARMPMU_EVENT("load-mode", 0x33),
+	ARMPMU_EVENT("perf-mwr", 0x34),
+	ARMPMU_EVENT("read", 0x35),
+	ARMPMU_EVENT("read-activate", 0x36),
+	ARMPMU_EVENT("refresh", 0x37),
+	ARMPMU_EVENT("write", 0x38),
+	ARMPMU_EVENT("raw-hazard", 0x39),
+	{ }
+};
+
+/* The filter that this event obeys. */
+static enum ddr_filter ddr_filter_of(struct arm_pmu *pmu, const struct armpmu_config *config)
+{
+	const struct ddr_model *model = pmu->desc.priv;
+	bool by_id = config->code == DDR_AXID_READ || config->code == DDR_AXID_WRITE;
+
+	return by_id ? model->filter : DDR_NO_FILTER;
+}
+
+static int ddr_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
+		   struct armpmu_config *config)
+{
+	enum ddr_filter filter = ddr_filter_of(pmu, config);
+
+	config->filter ^= DDR_FILTER_INVERTED;
+	config->uses_shared = filter == DDR_SHARED || filter == DDR_SHARED_IN_BYTES;
+	if (config->uses_shared)
+		config->shared = lower_32_bits(config->filter);
+
+	return 0;
+}
+
+static u64 ddr_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	bool bytes = ddr_filter_of(pmu, &counter->config) == DDR_SHARED_IN_BYTES;
+	unsigned int n = counter->index;
+
+	return readl_relaxed(pmu->desc.base[0] + (bytes ? DDR_BYTES(n) : DDR_COUNT(n)));
+}
+
+static void ddr_zero(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
+{
+	void __iomem *ctrl = pmu->desc.base[0] + DDR_CTRL(counter->index);
+	u32 settings = readl_relaxed(ctrl) & (DDR_CTRL_EVENT | DDR_CTRL_ENABLE);
+
+	writel_relaxed(0, ctrl);
+	writel_relaxed(settings | DDR_CTRL_KEEP, ctrl);
+}
+
+static void ddr_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	const struct armpmu_config *config = &counter->config;
+	unsigned int shift = config->code == DDR_AXID_WRITE ? DDR_PORT_WRITE_SHIFT : 0;
+	void __iomem *base = pmu->desc.base[0];
+
+	if (config->uses_shared) {
+		writel_relaxed(config->shared, base + DDR_SHARED_ID);
+	} else if (ddr_filter_of(pmu, config) == DDR_PER_COUNTER) {
+		writel_relaxed(lower_32_bits(config->filter), base + DDR_ID(counter->index));
+		writel_relaxed(upper_32_bits(config->filter) << shift,
+			       base + DDR_PORT(counter->index));
+	}
+}
+
+static void ddr_run(struct arm_pmu *pmu, unsigned int n, u8 code, bool on)
+{
+	writel_relaxed(FIELD_PREP(DDR_CTRL_EVENT, code) | FIELD_PREP(DDR_CTRL_ENABLE, on) |
+		       DDR_CTRL_KEEP, pmu->desc.base[0] + DDR_CTRL(n));
+}
+
+static void ddr_start(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	if (!counter->fixed)
+		ddr_run(pmu, counter->index, counter->config.code, true);
+}
+
+static void ddr_stop(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	if (!counter->fixed)
+		ddr_run(pmu, counter->index, counter->config.code, false);
+}
+
+static void ddr_enable(struct arm_pmu *pmu, bool on)
+{
+	ddr_run(pmu, 0, 0, on);
+}
+
+/* Only counter 0 interrupts. The core then zeroes it, which is the acknowledgment. */
+static u64 ddr_overflow(struct arm_pmu *pmu)
+{
+	return readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0)) & DDR_CTRL_OVERFLOW;
+}
+
+static void ddr_reset(struct arm_pmu *pmu)
+{
+	for (unsigned int n = 0; n < DDR_COUNTERS; n++)
+		writel_relaxed(0, pmu->desc.base[0] + DDR_CTRL(n));
+}
+
+static const struct arm_pmu_ops ddr_ops = {
+	.read = ddr_read,
+	.write = ddr_zero,
+	.select = ddr_select,
+	.start = ddr_start,
+	.stop = ddr_stop,
+	.enable = ddr_enable,
+	.overflow = ddr_overflow,
+	.reset = ddr_reset,
+	.map = ddr_map,
+};
+
+static int ddr_probe(struct platform_device *pdev)
+{
+	const struct ddr_model *model = of_device_get_match_data(&pdev->dev);
+	struct armpmu_desc desc = {
+		.name = model->dram_block ? "imx8_db" : "imx8_ddr",
+		.identifier = model->identifier,
+		.ops = &ddr_ops,
+		.priv = (void *)model,
+		.banks = {
+			{ .count = 1, .width = 32, .fixed = true, .pacer = true },
+			{ .first = 1, .count = DDR_COUNTERS - 1, .width = 32 },
+		},
+		.overflow = ARMPMU_STOPS_ALL,
+		/* Bytes on a 32-bit LPDDR4-4000 bus, or else twice the fastest clock. */
+		.max_rate = model->filter == DDR_SHARED_IN_BYTES ? 16000000000 : 2000000000,
+		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO,
+		.fields = ddr_fields,
+		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
+		.events = {
+			model->filter == DDR_SHARED_IN_BYTES ? ddr_byte_events : ddr_burst_events,
+			model->dram_block ? NULL : ddr_controller_events,
+		},
+		.caps = ddr_caps[model->filter],
+	};
+	struct device *dev = &pdev->dev;
+	int err;
+
+	err = PTR_ERR_OR_ZERO(devm_clk_get_optional_enabled(dev, "ipg")) ?:
+	      PTR_ERR_OR_ZERO(devm_clk_get_optional_enabled(dev, "cnt"));
+	if (err)
+		return dev_err_probe(dev, err, "cannot enable the clocks\n");
+
+	desc.base[0] = devm_armpmu_ioremap(dev, 0, DDR_SIZE);
+	if (IS_ERR(desc.base[0]))
+		return PTR_ERR(desc.base[0]);
+	if (readl(desc.base[0] + DDR_CTRL(0)) == U32_MAX)
+		return armpmu_all_ones(dev);
+
+	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
+}
+
+#define DDR_MODEL(_compatible, ...) \
+	{ .compatible = _compatible, .data = &(const struct ddr_model) { __VA_ARGS__ } }
+
+static const struct of_device_id ddr_matches[] = {
+	DDR_MODEL("fsl,imx8-ddr-pmu", DDR_NO_FILTER),
+	DDR_MODEL("fsl,imx8m-ddr-pmu", DDR_SHARED),
+	DDR_MODEL("fsl,imx8mm-ddr-pmu", DDR_SHARED, "i.MX8MM"),
+	DDR_MODEL("fsl,imx8mn-ddr-pmu", DDR_SHARED, "i.MX8MN"),
+	DDR_MODEL("fsl,imx8mq-ddr-pmu", DDR_SHARED, "i.MX8MQ"),
+	DDR_MODEL("fsl,imx8mp-ddr-pmu", DDR_SHARED_IN_BYTES, "i.MX8MP"),
+	DDR_MODEL("fsl,imx8dxl-ddr-pmu", DDR_PER_COUNTER, "i.MX8DXL"),
+	DDR_MODEL("fsl,imx8dxl-db-pmu", DDR_PER_COUNTER, "i.MX8DXL", .dram_block = true),
+	{ }
+};
+module_armpmu_driver(ddr_matches, ddr_probe);
+
+MODULE_DESCRIPTION("armpmu backend for the i.MX8 DDR controller");
+MODULE_LICENSE("GPL");
