@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Learning about a PMU: what sysfs says, and which of its events the workload causes. */
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "conformance.h"
+
+/* How many values of a field are tried when sysfs leaves the choice open. */
+#define GUESSES 64
+
+bool is_cpu_pmu(const char *pmu)
+{
+	char *cpus = pmu_text(pmu, "cpus");
+	bool found = cpus;
+
+	free(cpus);
+	return found;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+char **list_files(const char *pmu, const char *folder)
+{
+	struct dirent **entries = NULL;
+	char path[PATH_MAX], **names;
+	int count;
+
+	snprintf(path, sizeof(path), PMU_DEVICES "/%s/%s", pmu, folder);
+	count = scandir(path, &entries, is_visible, alphasort);
+	names = calloc(count > 0 ? count + 1 : 1, sizeof(*names));
+	if (!names)
+		err(1, "listing %s", path);
+	for (int i = 0; i < count; i++) {
+		names[i] = strdup(entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return names;
+}
+
+void free_list(char **names)
+{
+	for (char **name = names; *name; name++)
+		free(*name);
+	free(names);
+}
+
+/* The grammar is "config" or "configN", a colon, then bits and ranges between commas. */
+static bool parse_field(const char *text, struct field *field)
+{
+	*field = (struct field){};
+	if (strncmp(text, "config", 6))
+		return false;
+	text += 6;
+	if (*text > '0' && *text < '0' + CONFIG_WORDS)
+		field->word = *text++ - '0';
+	for (char separator = ':'; *text == separator; separator = ',') {
+		unsigned int low, high;
+		int used = 0;
+
+		if (sscanf(text + 1, "%u%n-%u%n", &low, &used, &high, &used) == 1)
+			high = low;
+		if (!used || low > high || high > 63)
+			return false;
+		field->mask |= UINT64_MAX >> (63 - high + low) << low;
+		text += 1 + used;
+	}
+	return field->mask && !*text;
+}
+
+bool read_field(const char *pmu, const char *name, struct field *field)
+{
+	char *text = read_line(PMU_DEVICES "/%s/format/%s", pmu, name);
+	bool valid = text && parse_field(text, field);
+
+	free(text);
+	return valid;
+}
+
+static int try_terms(const char *pmu, struct event *event)
+{
+	int fd;
+
+	if (!pmu_event_attr(pmu, event->terms, &event->attr))
+		return -EBADMSG;
+	fd = perf_open(&event->attr, -1, pmu_cpu(pmu), -1);
+	return fd < 0 ? fd : close(fd);
+}
+
+int resolve_event(const char *pmu, const char *terms, struct event *event)
+{
+	char *meaning = read_line(PMU_DEVICES "/%s/events/%s", pmu, terms);
+	char *open_term = meaning ? strstr(meaning, "=?") : NULL;
+	int ret = -EINVAL;
+
+	if (open_term) {
+		*open_term = '\0';
+		open_term = strrchr(meaning, ',') ? strrchr(meaning, ',') + 1 : meaning;
+		for (int value = 0; ret && value < GUESSES; value++) {
+			int tried;
+
+			snprintf(event->terms, sizeof(event->terms), "%s,%s=%d", terms, open_term,
+				 value);
+			tried = try_terms(pmu, event);
+			if (value && tried == -EBADMSG)
+				break;
+			ret = tried;
+		}
+	} else {
+		snprintf(event->terms, sizeof(event->terms), "%s", terms);
+		ret = try_terms(pmu, event);
+	}
+	free(meaning);
+	return ret;
+}
+
+bool find_event(struct target *target, bool (*visit)(struct target *, const struct event *, void *),
+		void *data)
+{
+	char **names = list_files(target->name, "events"), terms[32];
+	struct event event;
+	bool found = false;
+
+	for (char **name = names; *name && !found; name++) {
+		found = !strchr(*name, '.') && !resolve_event(target->name, *name, &event) &&
+			visit(target, &event, data);
+		close_events();
+	}
+	free_list(names);
+
+	for (int code = 0; code < GUESSES && !found; code++) {
+		snprintf(terms, sizeof(terms), "event=%#x", code);
+		found = !resolve_event(target->name, terms, &event) && visit(target, &event, data);
+		close_events();
+	}
+	return found;
+}
+
+/* The lowest rate of a few steps, which a jump cannot inflate; zero unless all of them count. */
+static double steady_rate(struct target *target, const struct event *event)
+{
+	int fd = open_event(target, event, -1);
+	double lowest = 0;
+
+	if (fd < 0)
+		return 0;
+	perf_enable(fd);
+	for (int i = 0; i < TRIES; i++) {
+		struct reading step = measure_step(fd);
+		double rate = (double)step.count / (step.time_running ?: 1);
+
+		/* A handful of events is too few to compare counters by. */
+		if (step.count < (options.busy ? 1 : 100))
+			return 0;
+		if (!i || rate < lowest)
+			lowest = rate;
+	}
+	return lowest;
+}
+
+/* Prefer an event that counts, then one that fits more counters. Stop at one that does both. */
+static bool consider(struct target *target, const struct event *event, void *unused)
+{
+	double rate = steady_rate(target, event);
+	int fds[MAX_GROUP], refusal, room;
+
+	close_events();
+	if (target->opens && !rate)
+		return false;
+	room = fill_group(target, event, -1, fds, &refusal);
+	if (!target->counts || room > target->room) {
+		target->opens = true;
+		target->counts = rate;
+		target->busy = *event;
+		target->room = room;
+		target->rate = rate;
+	}
+	return rate && room >= (target->counters < 0 ? 2 : target->counters);
+}
+
+static int capability(const char *pmu, const char *file, int given)
+{
+	char *text = pmu_text(pmu, file);
+	int value = given < 0 && text ? atoi(text) : given;
+
+	free(text);
+	return value;
+}
+
+void learn_target(struct target *target, const char *name)
+{
+	struct event given;
+
+	*target = (struct target){
+		.name = name,
+		.per_cpu = is_cpu_pmu(name),
+		.counters = capability(name, "caps/counters", options.counters),
+		.fixed = capability(name, "caps/fixed_counters", options.fixed),
+		.width = capability(name, "caps/counter_width", options.width),
+	};
+	if (target->fixed < 0)
+		target->fixed = 0;
+
+	/* A CPU PMU sees only what runs on its own CPU. */
+	if (pmu_cpu(name) >= 0)
+		pin_to_cpu(pmu_cpu(name));
+	if (!options.busy)
+		find_event(target, consider, NULL);
+	else if (!resolve_event(name, options.busy, &given))
+		consider(target, &given, NULL);
+	close_events();
+	if (target->counts)
+		note("%s: counting with %s/%s/", name, name, target->busy.terms);
+}
