@@ -5,6 +5,7 @@ import functools
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 from .cache import CACHE, LabError, Stage, cached, files_in, lock
@@ -73,6 +74,14 @@ def unpacked(packages: list[str], arch: str | None = None, depends: bool = False
     return cached("debs", [arch, str(depends), *packages],
                   f"fetching {', '.join(packages)} for {arch}",
                   lambda stage, root: unpack(stage, root, packages, arch, depends))
+
+
+def first_dependency(stage: Stage, package: str, arch: str) -> str:
+    """The package that a metapackage stands for today."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _apt(stage, arch, "download", package, into=Path(scratch))
+        deb = next(Path(scratch).glob("*.deb"))
+        return _output("dpkg-deb", "--field", str(deb), "Depends").split()[0]
 
 
 def make_runnable(stage: Stage, root: Path) -> None:

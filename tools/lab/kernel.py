@@ -66,19 +66,36 @@ class Workshop:
         return folder
 
 
+def _source_tree(stage: Stage, name: str, kernel: Kernel) -> Path:
+    """The kernel's source with armpmu laid over it, as the user's own tree stands now."""
+    pristine = sources.linux(kernel.version)
+    files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
+    linux = overlaid(name, pristine, files)
+    copied = linux.with_name("state")
+    state = sources.users_linux_state()
+    if state and not (copied.exists() and copied.read_text() == state):
+        shutil.rmtree(linux.parent)
+        linux = overlaid(name, pristine, files)
+        # kbuild refuses a source that has been built in. This removes only our links.
+        if (linux / ".config").exists() or (linux / "include/config").exists():
+            for arch in IMAGE:
+                stage.run("make", "-C", linux, f"ARCH={arch}", "mrproper")
+        copied.write_text(state)
+    return linux
+
+
 @contextlib.contextmanager
 def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
     """Configure the kernel, and keep other builds out of its tree meanwhile."""
     pristine = sources.linux(kernel.version)
     source = digest(str(pristine))
-    files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
     # A tree for each flavour, so that a long debug build holds up no other.
     name = "-".join(["linux", *kernel.flavours])
-    with lock(f"{name}-{kernel.version}"):
+    with lock(f"{name}-{sources.version_of(pristine)}"):
         # Both sets of drivers share a folder: switching costs seconds, a second folder minutes.
         objects = CACHE / "-".join(["linux-objects", kernel.arch, *kernel.flavours, source])
         objects.mkdir(exist_ok=True)
-        shop = Workshop(stage, kernel, overlaid(name, pristine, files), objects)
+        shop = Workshop(stage, kernel, _source_tree(stage, name, kernel), objects)
         wanted = objects / "lab.config"
         wanted.write_text("".join(path.read_text() for path in [
             shop.linux / "kernel/configs/tiny-base.config", *kernel.fragments]))
@@ -88,6 +105,9 @@ def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
 
 def build(kernel: Kernel) -> Path:
     """A folder with "image", "config", the maps, gcov's notes, and the modules under "root"."""
+    if kernel.version == "debian":
+        from . import stock  # It needs the guest's programs, which need this module.
+        return stock.build(kernel)
     ours = kernel.drivers == "armpmu"
     external = external_modules() if ours else []
     code = [REPO / path for path in tree.CODE + external if ours]
@@ -110,5 +130,5 @@ def build(kernel: Kernel) -> Path:
             shutil.copy(shop.objects / ".config", out / "config")
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),
-                         *kernel.fragments, *code]
+                         *filter(None, [sources.users_linux_state()]), *kernel.fragments, *code]
     return cached("kernel", inputs, f"building {kernel} (5 minutes the first time)", fill)

@@ -60,11 +60,11 @@ def _files(*suffixes: str, below: list[str] = FOLDERS) -> list[Path]:
 
 
 def silent(name: str, *command: Arg, cwd: Path = REPO,
-           env: Mapping[str, str] | None = None, greeting: str = "") -> Result:
+           env: Mapping[str, str] | None = None, chatter: str = "") -> Result:
     done = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, text=True,
                           errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT)
-    output = done.stdout.removeprefix(greeting).rstrip()
+    output = re.sub(chatter, "", done.stdout).rstrip()
     return check(name, not (done.returncode or output), output)
 
 
@@ -122,7 +122,7 @@ def compiled(arch: str) -> Iterator[Result]:
 
 def bindings() -> Iterator[Result]:
     theirs = _linux() / tree.BINDINGS
-    for path in _files(".yaml", below=[tree.BINDINGS]):
+    for path in _files(".yaml"):
         yield silent(f"{path.name}: yamllint", *_script("yamllint"), "--strict", "--format",
                      "parsable", "--config-file", theirs / ".yamllint", path)
         yield silent(f"{path.name}: meta-schema", *_script("dt-doc-validate"), "-u", theirs, path)
@@ -176,7 +176,8 @@ def sphinx() -> Iterator[Result]:
         yield silent("reST", *_script("sphinx-build"), "--quiet", "--builder", "html",
                      "--conf-dir", _linux() / "Documentation", "-D", f"kerneldoc_srctree={root}",
                      "-D", f"kerneldoc_bin={_linux()}/scripts/kernel-doc", "Documentation", "html",
-                     cwd=root, env={"srctree": str(_linux())}, greeting="Using alabaster theme\n")
+                     cwd=root, env={"srctree": str(_linux())},
+                     chatter=r"Using \w+ theme\n|WARNING: (dot|convert)\(1\) not found.*\n")
 
 
 def abi() -> Iterator[Result]:

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """Pristine Linux and QEMU sources: Debian's, or the user's own. Nothing writes to them."""
 
+import functools
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from . import debian
-from .cache import LabError, Stage, cached
+from .cache import LabError, Stage, cached, digest
 
 LINUX_SUITES = {"6.12": debian.SUITE, "7.3": debian.BACKPORTS}
 
@@ -52,6 +54,17 @@ def versions() -> list[str]:
     """The versions that can be built, the default first."""
     tree = users_linux()
     return [version_of(tree)] if tree else list(LINUX_SUITES)
+
+
+@functools.cache
+def users_linux_state() -> str:
+    """A key that changes whenever a file in the user's tree does."""
+    tree = users_linux()
+    if not tree:
+        return ""
+    listing = subprocess.run(["find", tree, "-name", ".git", "-prune", "-o", "!", "-type", "d",
+                              "-printf", r"%P %i %s %T@\n"], capture_output=True, check=True)
+    return digest(repr(sorted(listing.stdout.splitlines())))
 
 
 def linux(version: str) -> Path:

@@ -22,6 +22,15 @@ class Hook(NamedTuple):
     anchor: str
     text: str
 
+    def applied(self, linux: Path, content: bytes) -> bytes:
+        """The file's contents with the hook, which they may have already."""
+        if self.text.encode() in content:
+            return content
+        if content.count(self.anchor.encode()) != 1:
+            raise LabError(f"{linux / self.path} has a conflicting change: "
+                           f"{self.anchor.strip()!r} must stand there exactly once")
+        return content.replace(self.anchor.encode(), self.text.encode())
+
 
 def before(path: str, anchor: str, added: str) -> Hook:
     return Hook(path, anchor, added + anchor)
@@ -78,12 +87,7 @@ def own_files(folders: list[str]) -> dict[str, bytes]:
 
 def hooked_files(linux: Path, hooks: list[Hook]) -> dict[str, bytes]:
     """What the kernel's files hold once hooked, by kernel path. The tree is only read."""
-    texts = {hook.path: (linux / hook.path).read_text() for hook in hooks}
-    for path, anchor, text in hooks:
-        if text in texts[path]:
-            continue
-        if texts[path].count(anchor) != 1:
-            raise LabError(f"{linux / path} has a conflicting change: "
-                           f"{anchor.strip()!r} must stand there exactly once")
-        texts[path] = texts[path].replace(anchor, text)
-    return {path: text.encode() for path, text in texts.items()}
+    files = {hook.path: (linux / hook.path).read_bytes() for hook in hooks}
+    for hook in hooks:
+        files[hook.path] = hook.applied(linux, files[hook.path])
+    return files

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""KERNEL=debian: Debian's own binary kernel, with armpmu built as modules against its headers."""
+
+import lzma
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from . import debian, guest, tree
+from .cache import JOBS, LAB, REPO, Arg, LabError, Stage, cached, write_if_changed
+from .kernel import CROSS_COMPILE, Kernel, external_modules
+
+PACKAGING = LAB / "packaging"
+FLAVOUR = {"arm": "armmp", "arm64": "arm64"}
+COMPILER = "gcc-14"
+
+
+class Stock(NamedTuple):
+    """A root folder with the kernel, its headers, and Debian 13's tools to build modules for it."""
+
+    root: Path
+    release: str
+
+    @property
+    def headers(self) -> Path:
+        return self.root / f"usr/src/linux-headers-{self.release}"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"PATH": f"{self.root / 'toolchain'}:{os.environ['PATH']}"}
+
+
+def fetch(arch: str) -> Stock:
+    cross = CROSS_COMPILE[arch]
+
+    def fill(stage: Stage, root: Path) -> None:
+        target = guest.DEBIAN_ARCH[arch]
+        image = debian.first_dependency(stage, f"linux-image-{FLAVOUR[arch]}", target)
+        stock = Stock(root, image.removeprefix("linux-image-"))
+        abi = stock.release.removesuffix(f"-{FLAVOUR[arch]}")
+        debian.unpack(stage, root, [f"linux-kbuild-{abi}", f"{COMPILER}-{cross[:-1]}"],
+                      depends=True)
+        debian.make_runnable(stage, root)
+        debian.unpack(stage, root, [image, stock.headers.name, f"linux-headers-{abi}-common"],
+                      target)
+        debian.relocate(root, stock.headers / "Makefile")
+        (root / "toolchain").mkdir()
+        for tool in [*root.glob(f"usr/bin/{cross}*"), root / "usr/bin/pahole"]:
+            (root / "toolchain" / tool.name).symlink_to(tool)
+        # DKMS expects the modules to be of the host's architecture.
+        (root / "toolchain/strip").symlink_to(f"{cross}strip")
+
+    root = cached("stock", [arch, debian.SUITE], f"fetching Debian's kernel for {arch}", fill)
+    return Stock(root, next(root.glob("boot/vmlinuz-*")).name.removeprefix("vmlinuz-"))
+
+
+def module_source() -> dict[str, bytes]:
+    """What "make M=" needs to build the core and the system backends, by path."""
+    code = tree.own_files(["drivers", "include"])
+    return {"Kbuild": (PACKAGING / "Kbuild").read_bytes(),
+            **{path: content for path, content in code.items()
+               if "tests" not in Path(path).parts and Path(path).name != "Kconfig"}}
+
+
+def _build_modules(stage: Stage, stock: Stock, work: Path) -> None:
+    def make(folder: Path, *arguments: Arg) -> None:
+        stage.run("make", f"-j{JOBS}", "-C", stock.headers, f"M={folder}", *arguments, "modules",
+                  env=stock.environment)
+
+    core = work / "armpmu"
+    for path, content in module_source().items():
+        write_if_changed(core / path, content)
+    make(core)
+    for path in external_modules():
+        make(shutil.copytree(REPO / path, work / path), f"KCFLAGS=-I{core / 'include'}",
+             f"KBUILD_EXTRA_SYMBOLS={core / 'Module.symvers'}")
+
+
+def build(kernel: Kernel) -> Path:
+    """A folder like kernel.build()'s. Of Debian's modules it has only the PMU drivers."""
+    if kernel.flavours:
+        raise LabError(f"Debian's kernel comes ready built, with no {kernel.flavours[0]} flavour")
+    stock = fetch(kernel.arch)
+    # Unlike busybox's, it tries modules in the order that a real system does.
+    kmod = guest.debian_programs(kernel.arch, ["kmod"], ["usr/bin/kmod"])
+    ours = kernel.drivers == "armpmu"
+
+    def fill(stage: Stage, out: Path) -> None:
+        shutil.copy(stock.root / f"boot/vmlinuz-{stock.release}", out / "image")
+        shutil.copy(stock.root / f"boot/config-{stock.release}", out / "config")
+        root = shutil.copytree(kmod, out / "root")
+        (root / "bin").mkdir()
+        for name in ("depmod", "modprobe"):
+            (root / "bin" / name).symlink_to("/usr/bin/kmod")
+        theirs = stock.root / "usr/lib/modules" / stock.release
+        modules = root / "lib/modules" / stock.release
+        (modules / "updates").mkdir(parents=True)
+        for listing in theirs.glob("modules.*"):
+            shutil.copy(listing, modules)
+        for module in theirs.glob("kernel/drivers/perf/**/*.ko.xz"):
+            write_if_changed(modules / module.relative_to(theirs).with_suffix(""),
+                             lzma.decompress(module.read_bytes()))
+        if ours:
+            _build_modules(stage, stock, out / "work")
+            for module in (out / "work").rglob("*.ko"):
+                stage.run(f"{CROSS_COMPILE[kernel.arch]}strip", "--strip-debug", "-o",
+                          modules / "updates" / module.name, module)
+            shutil.rmtree(out / "work")
+        stage.run("/sbin/depmod", "--basedir", root, stock.release)
+
+    code = [PACKAGING / "Kbuild", *(REPO / path for path in tree.CODE + external_modules())]
+    return cached("kernel", [repr(kernel), stock.release, Path(__file__), *(code if ours else [])],
+                  f"preparing Debian's {stock.release} with {kernel.drivers} drivers", fill)
