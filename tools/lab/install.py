@@ -138,16 +138,15 @@ def add_to(linux: Path) -> None:
     _write(linux, {RECORD: json.dumps(asdict(record), indent=1).encode()} | changes)
 
 
-def remove_from(linux: Path) -> None:
+def remove_from(linux: Path) -> list[str]:
+    """Uninstall armpmu. Return the folders that had to stay."""
     record = _load(linux)
     undone = _undoing(linux, record)
     _check_writable(linux, undone)
     _write(linux, undone)
     _remove_folders(linux, record.folders)
     _write(linux, {RECORD: None})
-    for folder in record.folders:
-        if (linux / folder).exists():
-            progress(f"{linux / folder} stays: it holds files that armpmu did not install")
+    return [folder for folder in record.folders if (linux / folder).exists()]
 
 
 def _users_tree() -> Path:
@@ -167,7 +166,8 @@ def install(settings: Settings) -> int:
 def uninstall(settings: Settings) -> int:
     linux = _users_tree()
     if (linux / RECORD).exists():
-        remove_from(linux)
+        for folder in remove_from(linux):
+            progress(f"{folder} stays: it holds files that armpmu did not install")
         progress(f"armpmu is out of {linux}")
     else:
         progress(f"nothing to do: 'make install' has put nothing in {linux}")

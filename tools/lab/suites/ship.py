@@ -1,0 +1,254 @@
+# SPDX-License-Identifier: GPL-2.0
+""""make install", "make uninstall" and "make patches", on copies of Debian's kernel source."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .. import host, install, patches, sources, tree
+from ..cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
+from ..kernel import CROSS_COMPILE, IMAGE
+from ..tap import Result, check
+from . import Case
+
+CORE = "drivers/perf/armpmu/Kconfig"
+HOOKED = "drivers/perf/Makefile"
+#: The last that an installation comes to.
+LAST_HOOKED = tree.ALL_HOOKS[-1].path
+
+IDENTITY = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER")
+            for part, value in [("NAME", "armpmu lab"), ("EMAIL", "lab@example.org")]}
+PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **IDENTITY}
+
+
+@contextlib.contextmanager
+def _excerpt(version: str) -> Iterator[Path]:
+    """A copy of the few files of a kernel tree that an installation reads."""
+    with tempfile.TemporaryDirectory() as scratch:
+        linux = Path(scratch).resolve() / "linux"
+        for path in ["Makefile", *(hook.path for hook in tree.ALL_HOOKS)]:
+            (linux / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(sources.debian_linux(version) / path, linux / path)
+        yield linux
+
+
+def _snapshot(root: Path) -> dict[str, tuple[int, bytes]]:
+    return {str(path.relative_to(root)):
+            (path.lstat().st_mode, path.read_bytes() if path.is_file() else b"")
+            for path in root.rglob("*")}
+
+
+def _stamps(root: Path) -> dict[Path, tuple[int, int]]:
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in files_in(root)}
+
+
+def _edit(file: Path, old: str, new: str) -> None:
+    file.write_text(file.read_text().replace(old, new, 1))
+
+
+def _make(name: str, target: str, linux: Path) -> Result:
+    return host.succeeds(name, "make", target, f"KERNEL_SRC={linux}")
+
+
+def round_trip(version: str) -> Iterator[Result]:
+    with _excerpt(version) as linux:
+        twin = shutil.copytree(linux, linux.with_name("twin"), copy_function=os.link)
+        before = _snapshot(linux)
+        yield _make("install", "install", linux)
+        installed, stamps = _snapshot(linux), _stamps(linux)
+        yield check("every file arrives, with its mode", all(
+            installed.get(path) == ((REPO / path).stat().st_mode, content)
+            for path, content in tree.own_files(tree.INSTALLED).items()))
+        yield check("every hook is in place", all(
+            hook.text.encode() in installed[hook.path][1] for hook in tree.ALL_HOOKS))
+        yield check("a hard-linked twin is untouched", _snapshot(twin) == before)
+        yield _make("install again", "install", linux)
+        yield check("the second time touches no file", _stamps(linux) == stamps)
+        for name in ("uninstall", "uninstall again"):
+            yield _make(name, "uninstall", linux)
+            yield check(f"{name}: the tree is as it was", _snapshot(linux) == before)
+
+
+def users_work(version: str) -> Iterator[Result]:
+    with _excerpt(version) as linux:
+        mine = b"obj-y += mine.o # \xe9\r\n"
+        original = (linux / HOOKED).read_bytes()
+        install.add_to(linux)
+        (linux / HOOKED).write_bytes((linux / HOOKED).read_bytes() + mine)
+        backend = linux / "drivers/perf/armpmu/backends/mine.c"
+        backend.write_bytes(mine)
+        install.add_to(linux)
+        install.remove_from(linux)
+        yield check("an edit beside a hook stays", (linux / HOOKED).read_bytes() == original + mine)
+        yield check("a file among ours stays", files_in(linux / "drivers/perf/armpmu") == [backend])
+
+
+def upgrade(version: str) -> Iterator[Result]:
+    with _excerpt(version) as linux:
+        before = _snapshot(linux)
+        install.add_to(linux)
+        installed = _snapshot(linux)
+
+        record = json.loads((linux / install.RECORD).read_text())
+        for path in (CORE, "drivers/perf/armpmu/retired.c"):
+            (linux / path).write_bytes(b"older")
+            record["added"][path] = hashlib.sha256(b"older").hexdigest()
+        _edit(linux / HOOKED, "+= armpmu/", "+= older/")
+        record["hooks"] = [[path, anchor, text.replace("obj-$(CONFIG_ARMPMU) += armpmu/",
+                                                       "obj-$(CONFIG_ARMPMU) += older/")]
+                           for path, anchor, text in record["hooks"]]
+        (linux / install.RECORD).write_text(json.dumps(record))
+        install.add_to(linux)
+        yield check("an older version is replaced", _snapshot(linux) == installed)
+
+        for action, wanted in [(install.add_to, installed), (install.remove_from, before)]:
+            (linux / CORE).unlink()
+            (linux / LAST_HOOKED).write_bytes(before[LAST_HOOKED][1])
+            action(linux)
+            yield check(f"{action.__name__} after an install that was cut short",
+                        _snapshot(linux) == wanted)
+
+
+def refusals(version: str) -> Iterator[Result]:
+    def refused(name: str, action: Callable[[Path], object], path: str, content: str,
+                naming: str = "", installed: bool = False) -> Result:
+        with _excerpt(version) as linux:
+            if installed:
+                install.add_to(linux)
+            (linux / path).parent.mkdir(parents=True, exist_ok=True)
+            (linux / path).write_text(content)
+            before = _snapshot(linux.parent)
+            try:
+                action(linux)
+            except LabError as error:
+                return check(name, (naming or path) in str(error) and
+                             _snapshot(linux.parent) == before, str(error))
+            return check(name, False, "it went ahead")
+
+    yield refused("another version", install.add_to, "Makefile", "VERSION = 6\nPATCHLEVEL = 6\n",
+                  naming="Linux 6.6")
+    yield refused("no place for a hook", install.add_to, LAST_HOOKED, "mine\n")
+    yield refused("a file in the way", install.add_to, CORE, "mine\n")
+    yield refused("a file where a folder must go", install.add_to, "samples/armpmu", "mine\n")
+    for action in (install.add_to, install.remove_from):
+        for name, path, content, naming in [
+            ("an edited file", CORE, "mine\n", ""),
+            ("an edited hook", LAST_HOOKED, "TARGETS += arm64\n# TARGETS += armpmu\n", ""),
+            ("a damaged record", install.RECORD, "[1", ""),
+            ("a record that leaves the tree", install.RECORD, '{"added": {"../x": ""}}', "../x"),
+        ]:
+            yield refused(f"{action.__name__}: {name}", action, path, content, naming, True)
+    with tempfile.TemporaryDirectory() as empty:
+        for folder, message in [("", "set KERNEL_SRC"), (empty, "not the right source tree")]:
+            done = host.run("make", "install", f"KERNEL_SRC={folder}")
+            yield check(message, bool(done.returncode) and message in done.stdout and
+                        not os.listdir(empty), done.stdout)
+
+
+def series(version: str) -> Iterator[Result]:
+    with _excerpt(version) as linux, _excerpt(version) as installed:
+        install.add_to(installed)
+        (installed / install.RECORD).unlink()
+        files = patches.write_series(linux, linux.with_name("patches"), IDENTITY)
+        yield host.succeeds("git am", "sh", "-ec", "git init; git add .; git commit -m Linux; "
+                            'git am --whitespace=error "$@"', "sh", *files,
+                            cwd=linux, env=PLAIN_GIT)
+        shutil.rmtree(linux / ".git")
+        yield host.silent("it gives the same tree as make install", "diff", "-r", linux, installed)
+        before = _snapshot(linux)
+        install.add_to(linux)
+        install.remove_from(linux)
+        yield check("uninstall leaves what install did not add", _snapshot(linux) == before)
+
+
+def _installed(version: str) -> Path:
+    """A whole tree, of hard links, with this checkout installed. Builds must go elsewhere."""
+    pristine = sources.debian_linux(version)
+
+    def link(stage: Stage, folder: Path) -> None:
+        stage.run("cp", "-al", pristine, folder / "linux")
+
+    linux = cached("installed", [str(pristine), str(REPO)], f"copying Linux {version}",
+                   link).resolve() / "linux"
+    with lock(f"{linux.parent.name}-install"):
+        install.add_to(linux)
+    return linux
+
+
+def checkpatch(version: str) -> Iterator[Result]:
+    linux = _installed(version)
+    with tempfile.TemporaryDirectory() as scratch:
+        for patch in patches.write_series(sources.debian_linux(version), Path(scratch), IDENTITY):
+            # It asks of every new file whether MAINTAINERS should name someone.
+            yield host.silent(patch.name, linux / "scripts/checkpatch.pl", f"--root={linux}",
+                              "--terse", "--show-types", "--ignore=FILE_PATH_CHANGES", patch,
+                              cwd=Path(scratch))
+
+
+def kselftest(version: str, arch: str) -> Iterator[Result]:
+    folder = _installed(version) / tree.SELFTESTS
+    with tempfile.TemporaryDirectory() as scratch:
+        make: list[Arg] = ["make", f"-j{JOBS}", "-C", folder, "TARGETS=armpmu", f"ARCH={arch}",
+                           f"CROSS_COMPILE={CROSS_COMPILE[arch]}", f"O={scratch}"]
+        yield host.succeeds("build", *make)
+        yield host.succeeds("install", *make, "install", f"INSTALL_PATH={scratch}/installed")
+        listed = Path(scratch, "installed/kselftest-list.txt")
+        wanted = {f"armpmu:{path.name.removesuffix('.c')}" for pattern in ("*_test.c", "*_test.sh")
+                  for path in (folder / "armpmu").glob(pattern) if arch in IMAGE}
+        found = set(listed.read_text().split()) if listed.exists() else set()
+        yield check("the runner lists the tests of this architecture", found == wanted, str(found))
+
+
+def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
+    """Build what an installation touches with W=1, in one of the kernel's own configurations."""
+    linux = _installed(version)
+    objects = CACHE / f"{linux.parent.name}-{arch}-{config}"
+    backends = ["CCI", "CSPMU", "IMX8_DDR", "SMMU_PMCG", *(["L2X0"] if arch == "arm" else [])]
+    displaced = ["CACHE_L2X0_PMU", "ARM_CCI_PMU", "ARM_CORESIGHT_PMU_ARCH_SYSTEM_PMU",
+                 "FSL_IMX8_DDR_PMU", "ARM_SMMU_V3_PMU"]
+    chosen = {"SAMPLES": "y", "SAMPLE_ARMPMU": "m"} | (
+        {"ARMPMU": "m"} | {f"ARMPMU_{name}": "m" for name in backends} if config == "allmodconfig"
+        else {"ARMPMU": "y", "ARMPMU_CPU": "y"} | {f"ARMPMU_{name}": "y" for name in backends})
+    goals = ["drivers/perf/", "drivers/bus/arm-cci.o", "samples/armpmu/",
+             *(["arch/arm/kernel/"] if arch == "arm" else
+               [str(path.relative_to(linux).with_suffix(".o"))
+                for path in linux.glob("arch/arm64/kvm/pmu*.c")])]
+    make: list[Arg] = ["make", "--silent", f"-j{JOBS}", "-C", linux, f"O={objects}",
+                       f"ARCH={arch}", f"CROSS_COMPILE={CROSS_COMPILE[arch]}"]
+    with lock(objects.name):
+        stage = Stage(objects.name, f"preparing Linux {version}'s {config} for {arch}")
+        stage.run(*make, config)
+        with (objects / ".config").open("a") as options:
+            for name, value in (dict.fromkeys(displaced, "n") | chosen).items():
+                print(f"CONFIG_{name}={value}", file=options)
+        stage.run(*make, "olddefconfig")
+        missing = ({f"CONFIG_{name}={value}" for name, value in chosen.items()} -
+                   set((objects / ".config").read_text().splitlines()))
+        yield check("the options can be chosen", not missing, str(missing))
+        stage.run(*make, "W=1", "modules_prepare")
+        yield host.silent("no warning", *make, "--keep-going", "W=1e", *goals)
+
+
+def installed_kernel(version: str) -> Iterator[Result]:
+    """The user's way from a fresh tree to tested kernels, without naming the version."""
+    yield host.succeeds("make test", "make", "test", f"KERNEL_SRC={_installed(version)}",
+                        "ONLY=/conformance/virt-(a15|vhe)$")
+
+
+def cases(version: str) -> Iterator[Case]:
+    for quick in (round_trip, users_work, upgrade, refusals, series):
+        yield Case(quick.__name__.replace("_", "-"), functools.partial(quick, version))
+    yield Case("checkpatch", functools.partial(checkpatch, version), slow=True)
+    yield Case("installed-kernel", functools.partial(installed_kernel, version), slow=True)
+    for arch in CROSS_COMPILE:
+        yield Case(f"kselftest-{arch}", functools.partial(kselftest, version, arch), slow=True)
+    for arch in IMAGE:
+        for config in ("defconfig", "allmodconfig"):
+            yield Case(f"{config}-{arch}", functools.partial(kernel_config, version, arch, config),
+                       slow=True)
