@@ -445,61 +445,82 @@ static int check_offset(struct arm_pmu *pmu, const struct member *member, s64 of
 	if (!IS_ALIGNED(offset, reg->atomic64 ? size : 4))
 		return bad_member(pmu, member->name, "is misaligned at %#llx", offset);
 	if (res && offset + size > resource_size(res))
-		return bad_member(pmu, member->name, "is at %#llx, but reg entry %u is too short: %pR",
+		return bad_member(pmu, member->name,
+				  "is at %#llx, but reg entry %u is too short: %pR",
 				  offset, reg->window, res);
 
 	return 0;
 }
 
+static unsigned int size_of(struct arm_pmu *pmu, const struct armpmu_reg *reg, unsigned int n)
+{
+	if (reg == &pmu->desc.regs->count)
+		return __ffs64(reg->mask) + bank_of(pmu, n)->width > 32 ? 8 : 4;
+
+	return is_wide(reg) ? 8 : 4;
+}
+
 static int check_places(struct arm_pmu *pmu, const struct member *member)
 {
 	const struct armpmu_reg *reg = member->reg;
-	unsigned int n, earlier, size;
+	unsigned int n;
 	int err;
 
 	for_each_counter(n, pmu) {
 		if (!has_member(pmu, member, n))
 			continue;
-
-		size = is_wide(reg) ? 8 : 4;
-		if (reg == &pmu->desc.regs->count && __ffs64(reg->mask) + bank_of(pmu, n)->width <= 32)
-			size = 4;
 		if (reg->packed && upper_32_bits(mask_of(reg, n)))
-			return bad_member(pmu, member->name, "leaves its register at counter %u", n);
+			return bad_member(pmu, member->name, "has no room for counter %u", n);
 
-		err = check_offset(pmu, member, offset_of(reg, n), size) ?:
-		      check_offset(pmu, member, clear_offset_of(reg, n), size);
+		err = check_offset(pmu, member, offset_of(reg, n), size_of(pmu, reg, n)) ?:
+		      check_offset(pmu, member, clear_offset_of(reg, n), size_of(pmu, reg, n));
 		if (err)
 			return err;
-
-		for_each_set_bit(earlier, pmu->cntr_mask, member->each ? n : 0) {
-			s64 distance = offset_of(reg, earlier) - offset_of(reg, n);
-
-			if (has_member(pmu, member, earlier) && abs(distance) < size &&
-			    (distance ? !reg->offsets : mask_of(reg, earlier) & mask_of(reg, n)))
-				return bad_member(pmu, member->name, "overlaps for counters %u and %u",
-						  earlier, n);
-		}
 	}
 
 	return 0;
 }
 
+/* Check that writing counter n's field @a leaves counter m's field @b alone. */
+static int check_pair(struct arm_pmu *pmu, const struct member *a, unsigned int n,
+		      const struct member *b, unsigned int m)
+{
+	const struct armpmu_regs *regs = pmu->desc.regs;
+	s64 distance = offset_of(b->reg, m) - offset_of(a->reg, n);
+	bool keeps = a->reg->keep || a->reg->has_clear;
+
+	if (distance < 0 || distance >= size_of(pmu, a->reg, n))
+		return 0;
+	if (distance || (mask_of(a->reg, n) & mask_of(b->reg, m)))
+		return bad_member(pmu, a->name, "of counter %u overlaps regs.%s of counter %u",
+				  n, b->name, m);
+
+	/* Packed fields are read first, unless they are flags. A zero in regs.zero is harmless. */
+	if (keeps || a == b || (a->reg->packed && a->reg != &regs->overflow) ||
+	    b->reg == &regs->zero)
+		return 0;
+
+	return bad_member(pmu, a->name, "needs keep, or it overwrites regs.%s", b->name);
+}
+
 static int check_neighbours(struct arm_pmu *pmu, const struct member *a, const struct member *b)
 {
-	unsigned int n;
+	unsigned int n, m;
+	int err;
+
+	if (!a->reg->mask || !b->reg->mask || a->reg->window != b->reg->window ||
+	    (a == b && !a->each))
+		return 0;
 
 	for_each_counter(n, pmu) {
-		if (!has_member(pmu, a, n) || !has_member(pmu, b, n) ||
-		    a->reg->window != b->reg->window || offset_of(a->reg, n) != offset_of(b->reg, n))
-			continue;
-		if (mask_of(a->reg, n) & mask_of(b->reg, n))
-			return bad_member(pmu, a->name, "has bits of regs.%s", b->name);
-		/* Zeroes written to regs.zero do nothing. */
-		if (b->reg != &pmu->desc.regs->zero && !a->reg->keep && !a->reg->has_clear &&
-		    (!a->reg->packed || a->reg == &pmu->desc.regs->overflow))
-			return bad_member(pmu, a->name, "needs keep, or it overwrites regs.%s",
-					  b->name);
+		for_each_counter(m, pmu) {
+			if ((a == b && n == m) || !has_member(pmu, a, n) || !has_member(pmu, b, m))
+				continue;
+
+			err = check_pair(pmu, a, n, b, m);
+			if (err)
+				return err;
+		}
 	}
 
 	return 0;
@@ -557,7 +578,7 @@ static int check_meaning(struct arm_pmu *pmu, const struct arm_pmu_ops *ops)
 		if (regs->count.mask && bank->width > width_of(&regs->count))
 			return bad_member(pmu, "count", "is narrower than counter %u", n);
 		if (!bank->fixed && !regs->select.mask && !ops->select && !ops->start)
-			return bad_member(pmu, "select", "is missing, but counter %u is not fixed", n);
+			return bad_member(pmu, "select", "is missing for counter %u", n);
 	}
 
 	return ops->map || ops->select || ops->start ? 0 : check_fields(pmu);
@@ -614,7 +635,7 @@ int armpmu_regs_init(struct arm_pmu *pmu, struct arm_pmu_ops *ops)
 		err = check_shape(pmu, a) ?: check_places(pmu, a);
 	for (a = members; a < end && !err; a++)
 		for (b = members; b < end && !err; b++)
-			err = a == b ? 0 : check_neighbours(pmu, a, b);
+			err = check_neighbours(pmu, a, b);
 	err = err ?: check_meaning(pmu, ops);
 	for (a = members; a < end && !err; a++)
 		err = map_window(pmu, a->reg);

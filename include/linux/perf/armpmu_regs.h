@@ -30,8 +30,8 @@ struct device;
  * @keep: Read the register before each write, to keep its other bits. Without
  *	it they are written as zero, except for other counters' fields.
  * @inverted: The register holds the complement, as an interrupt mask does.
- * @has_clear: Ones written to @offset set bits, and ones written to @clear
- *	clear them. ARMPMU_CLEAR_AT() sets both members.
+ * @has_clear: Ones written to @offset set bits, and ones written to another
+ *	register clear them. ARMPMU_CLEAR_AT() sets both members.
  * @clear: The first clearing register. The others follow at @stride.
  * @atomic64: One access can move all 64 bits. Without it, and on a 32-bit
  *	kernel, the halves are moved apart, and a read cannot tear.

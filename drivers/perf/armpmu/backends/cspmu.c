@@ -125,7 +125,8 @@ static int cspmu_find_counters(struct device *dev, struct armpmu_desc *desc, u32
 	unsigned int below = counters, above = 0;
 
 	if (counters > limit)
-		return dev_err_probe(dev, -ENODEV, "PMCFGR gives %u counters, past the limit of %u\n",
+		return dev_err_probe(dev, -ENODEV,
+				     "PMCFGR gives %u counters, past the limit of %u\n",
 				     counters, limit);
 
 	/* The cycle counter is one of them, but keeps its number however few they are. */

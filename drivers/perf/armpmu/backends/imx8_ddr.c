@@ -38,15 +38,14 @@ struct ddr_model {
 	bool dram_block;
 };
 
+#define DDR_CAPS(shared, bytes, own) \
+	{ { "filter", #shared }, { "enhanced_filter", #bytes }, { "super_filter", #own } }
+
 static const struct armpmu_cap ddr_caps[][4] = {
-	[DDR_NO_FILTER] = { { "filter", "0" }, { "enhanced_filter", "0" }, { "super_filter", "0" } },
-	[DDR_SHARED] = { { "filter", "1" }, { "enhanced_filter", "0" }, { "super_filter", "0" } },
-	[DDR_SHARED_IN_BYTES] = {
-		{ "filter", "1" }, { "enhanced_filter", "1" }, { "super_filter", "0" }
-	},
-	[DDR_PER_COUNTER] = {
-		{ "filter", "0" }, { "enhanced_filter", "0" }, { "super_filter", "1" }
-	},
+	[DDR_NO_FILTER] = DDR_CAPS(0, 0, 0),
+	[DDR_SHARED] = DDR_CAPS(1, 0, 0),
+	[DDR_SHARED_IN_BYTES] = DDR_CAPS(1, 1, 0),
+	[DDR_PER_COUNTER] = DDR_CAPS(0, 0, 1),
 };
 
 static const struct armpmu_field ddr_fields[] = {
