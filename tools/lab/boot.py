@@ -81,11 +81,11 @@ def _qemu_command(boot: Boot, scratch: Path, log: Path) -> list[str]:
         str(emulator), "-nodefaults", "-display", "none", "-no-reboot", "-machine", board.machine,
         "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G", "-kernel", str(built / "image"),
         "-dtb", str(dtb), "-initrd", str(_write_initramfs(boot, built, scratch)),
-        "-append", f"console=ttyAMA0 panic=-1 maxcpus={boot.cpus} {boot.append}",
+        "-append", f"console=ttyAMA0 panic=-1 maxcpus={boot.cpus} {board.append} {boot.append}",
         # The kernel's messages go to the first port and the command's output to the second.
         "-serial", f"file:{log}", "-chardev",
         f"stdio,id=user,signal={'on' if boot.command else 'off'}", "-serial", "chardev:user",
-        *(["-icount", "shift=0"] if boot.icount else []), *boot.qemu_args,
+        *(["-icount", "shift=0"] if boot.icount else []), *board.qemu_args, *boot.qemu_args,
     ]
 
 

@@ -63,7 +63,7 @@ def lab_programs(arch: str) -> Path:
 def selftests(arch: str) -> Path:
     """A root folder with the selftests in /selftests, as kselftest builds and installs them."""
     ours = REPO / SELFTESTS / "armpmu"
-    harness = sources.linux("6.12") / SELFTESTS
+    harness = sources.debian_linux("6.12") / SELFTESTS
 
     def fill(stage: Stage, root: Path) -> None:
         # Kept between runs, so that a change rebuilds only what it touches.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from . import sources
 from .boards import BOARDS, MAX_CPUS
 from .boot import Boot
 from .cache import CACHE, LabError
-from .sources import LINUX_SUITES
 
 
 class Target(NamedTuple):
@@ -102,13 +102,14 @@ class Settings:
     def boot(self) -> Boot:
         """The boot that the variables describe."""
         board = self.choice("BOARD", BOARDS, "virt-a15")
+        versions = sources.versions()
         try:
             qemu_args = tuple(shlex.split(self.text("QEMU_ARGS")))
         except ValueError as error:
             raise LabError(f"QEMU_ARGS: {error}") from error
         return Boot(board=board, command=self.text("CMD"),
                     drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),
-                    version=self.choice("KERNEL", [*LINUX_SUITES, "debian"], Boot.version),
+                    version=self.choice("KERNEL", [*versions, "debian"], versions[0]),
                     flavours=("debug",) if self.flag("DEBUG") else (),
                     cpus=self.number("SMP", 1, BOARDS[board].max_cpus, Boot.cpus),
                     icount=self.flag("ICOUNT"), share=self.path("SHARE", folder=True),

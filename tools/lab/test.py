@@ -9,10 +9,9 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from . import suites
+from . import sources, suites
 from .cache import JOBS, LabError
 from .settings import Settings
-from .sources import LINUX_SUITES
 from .tap import Result, Verdict, check
 
 
@@ -67,9 +66,10 @@ def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
 
 def main(settings: Settings) -> int:
     """Slow cases run only if ONLY names them."""
-    return run_cases([case for case in cases(settings.choice("KERNEL", LINUX_SUITES, "6.12"))
+    versions = sources.versions()
+    return run_cases([case for case in cases(settings.choice("KERNEL", versions, versions[0]))
                       if settings.text("ONLY") or not case.slow], settings)
 
 
 def everything(settings: Settings) -> int:
-    return run_cases([case for version in LINUX_SUITES for case in cases(version)], settings)
+    return run_cases([case for version in sources.versions() for case in cases(version)], settings)
