@@ -9,10 +9,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import debian, devicetree, host, kernel, sources, tree
+from . import debian, devicetree, kernel, sources, tree
 from .boards import BOARDS
 from .cache import (CACHE, LAB, REPO, Arg, LabError, Stage, cached, digest, files_in, lock,
                     write_if_changed)
+from .host import run, silent
 from .settings import Settings
 from .suites import Case
 from .tap import Result, Verdict, check
@@ -79,15 +80,15 @@ def checkpatch() -> Iterator[Result]:
             # It is slow, and its verdict depends on nothing but the file.
             passed = CACHE / "checkpatch" / digest(repr(command), Path(scratch, path))
             result = (check(str(path), True) if passed.exists() else
-                      host.silent(str(path), *command, cwd=Path(scratch)))
+                      silent(str(path), *command, cwd=Path(scratch)))
             if result.verdict is Verdict.PASSED:
                 write_if_changed(passed, b"")
             yield result
 
 
 def kernel_doc() -> Iterator[Result]:
-    yield host.silent("comments", _linux() / "scripts/kernel-doc", "-none", "-Wall",
-                      *_files(".c", ".h", below=tree.INSTALLED))
+    yield silent("comments", _linux() / "scripts/kernel-doc", "-none", "-Wall",
+                 *_files(".c", ".h", below=tree.INSTALLED))
 
 
 def compiled(arch: str) -> Iterator[Result]:
@@ -108,31 +109,31 @@ def compiled(arch: str) -> Iterator[Result]:
                              *(path.relative_to(folder).with_suffix(".o")
                                for path in _files(".c", below=[folder]))]
         for name, goal in goals.items():
-            yield host.silent(name, *shop.command("--silent", *strict, *goal))
+            yield silent(name, *shop.command("--silent", *strict, *goal))
 
 
 def bindings() -> Iterator[Result]:
     theirs = _linux() / tree.BINDINGS
     for path in _files(".yaml"):
-        yield host.silent(f"{path.name}: yamllint", *_script("yamllint"), "--strict", "--format",
-                          "parsable", "--config-file", theirs / ".yamllint", path)
-        yield host.silent(f"{path.name}: meta-schema", *_script("dt-doc-validate"), "-u", theirs, path)
+        yield silent(f"{path.name}: yamllint", *_script("yamllint"), "--strict", "--format",
+                     "parsable", "--config-file", theirs / ".yamllint", path)
+        yield silent(f"{path.name}: meta-schema", *_script("dt-doc-validate"), "-u", theirs, path)
 
 
 def _bindings_for(trees: list[Path]) -> list[Path]:
     """The kernel's bindings that can apply to these trees. Reading them all takes minutes."""
     root = _linux() / tree.BINDINGS
     texts = {path: path.read_text() for path in root.rglob("*.yaml")}
-    source = "".join(host.run("dtc", "--quiet", "--out-format=dts", path).stdout for path in trees)
+    source = "".join(run("dtc", "--quiet", "--out-format=dts", path).stdout for path in trees)
     compatibles = {name for value in re.findall(r"compatible = (.*);", source)
                    for name in re.split(r'"|, |\\0', value) if name}
     pending = [path for path, text in texts.items()
                if "select: true" in text or "  compatible:" not in text or
-               compatibles.intersection(re.findall(r"(?:const:|-) ([\w,.+-]+)", text))]
+               compatibles.intersection(re.findall(r"[\w,.+-]+", text))]
     found = set(pending)
     while pending:
         path = pending.pop()
-        for name in re.findall(r"\$ref: .?([\w/,.-]+\.yaml)", texts[path]):
+        for name in re.findall(r"\$ref: ['\"]?([\w/,.-]+\.yaml)", texts[path]):
             other = (root / name.removeprefix("/schemas/") if name.startswith("/")
                      else Path(os.path.normpath(path.parent / name)))
             if other in texts and other not in found:
@@ -175,8 +176,8 @@ def device_trees() -> Iterator[Result]:
         trees[str(path)] = devicetree.build(path.stem, 2, _linux())
     schema = _schema(list(trees.values()))
     for name, compiled_tree in trees.items():
-        yield host.silent(name, *_script("dt-validate"), "--show-unmatched", "--preparse", schema,
-                          compiled_tree)
+        yield silent(name, *_script("dt-validate"), "--show-unmatched", "--preparse", schema,
+                     compiled_tree)
 
 
 def sphinx() -> Iterator[Result]:
@@ -186,34 +187,34 @@ def sphinx() -> Iterator[Result]:
         _copy(root, tree.INSTALLED)
         (root / "Documentation/index.rst").write_text(
             "armpmu\n======\n\n.. toctree::\n   :glob:\n\n   **/armpmu/index\n")
-        yield host.silent("reST", *_script("sphinx-build"), "--quiet", "--builder", "html",
-                          "--conf-dir", _linux() / "Documentation", "-D", f"kerneldoc_srctree={root}",
-                          "-D", f"kerneldoc_bin={_linux()}/scripts/kernel-doc", "Documentation", "html",
-                          cwd=root, env={"srctree": str(_linux())},
-                          chatter=r"Using \w+ theme\n|WARNING: (dot|convert)\(1\) not found.*\n")
+        yield silent("reST", *_script("sphinx-build"), "--quiet", "--builder", "html",
+                     "--conf-dir", _linux() / "Documentation", "-D", f"kerneldoc_srctree={root}",
+                     "-D", f"kerneldoc_bin={_linux()}/scripts/kernel-doc", "Documentation", "html",
+                     cwd=root, env={"srctree": str(_linux())},
+                     chatter=r"Using \w+ theme\n|WARNING: (dot|convert)\(1\) not found.*\n")
 
 
 def abi() -> Iterator[Result]:
-    yield host.silent("entries", _linux() / "scripts/get_abi.pl", "validate", "--dir",
-                      REPO / "Documentation/ABI")
+    yield silent("entries", _linux() / "scripts/get_abi.pl", "validate", "--dir",
+                 REPO / "Documentation/ABI")
 
 
 def shellcheck() -> Iterator[Result]:
     scripts = [path for path in _files()
                if path.suffix == ".sh" or re.match(rb"#!.*sh\n", (REPO / path).read_bytes())]
-    yield host.silent("scripts", _tool("shellcheck"), "--external-sources", "--source-path=SCRIPTDIR",
-                      "--format=gcc", *scripts)
+    yield silent("scripts", _tool("shellcheck"), "--external-sources", "--source-path=SCRIPTDIR",
+                 "--format=gcc", *scripts)
 
 
 def flake8() -> Iterator[Result]:
-    yield host.silent("Python", *_script("flake8"), "--max-line-length=100", "--jobs=1", *_files(".py"))
+    yield silent("Python", *_script("flake8"), "--max-line-length=100", "--jobs=1", *_files(".py"))
 
 
 def mypy() -> Iterator[Result]:
     name = f"mypy-{digest(str(REPO))}"
     with lock(name):
-        yield host.silent("tools/lab", *_script("mypy"), "--strict", "--no-error-summary",
-                          "--python-version=3.11", "--cache-dir", CACHE / name, LAB.relative_to(REPO))
+        yield silent("tools/lab", *_script("mypy"), "--strict", "--no-error-summary",
+                     "--python-version=3.11", "--cache-dir", CACHE / name, LAB.relative_to(REPO))
 
 
 def main(settings: Settings) -> int:

@@ -25,8 +25,12 @@ class Patch(NamedTuple):
     patterns: list[str]
 
 
-#: The kernel builds after each.
+#: The kernel builds after each. Bindings come first and alone, as their maintainers ask.
 SERIES = [
+    Patch("dt-bindings: perf: Describe the armpmu example device",
+          "The guide to writing a backend takes an imaginary PMU from its register table to a "
+          "working driver. Give that device a binding, so that the example is complete.",
+          [f"{tree.BINDINGS}/*"]),
     Patch("perf: armpmu: Add one core for CPU, cache and bus PMUs",
           "Every system PMU driver repeats the same event checks, counter allocation, overflow "
           "handling, hotplug and sysfs code, each with its own bugs. Add a core that does all "

@@ -64,6 +64,8 @@ ALL_HOOKS = [
     after("Documentation/admin-guide/perf/index.rst", "   arm-cmn\n", "   armpmu/index\n"),
     after("Documentation/dev-tools/index.rst", "   kunit/index\n", "   armpmu/index\n"),
     after("Documentation/driver-api/index.rst", "   acpi/index\n", "   armpmu/index\n"),
+    before(f"{BINDINGS}/vendor-prefixes.yaml", '  "^exar,.*":\n',
+           '  "^example,.*":\n    description: Imaginary hardware in sample code\n'),
     before("samples/Kconfig", "config SAMPLE_AUXDISPLAY\n",
            "config SAMPLE_ARMPMU\n"
            '\ttristate "Build the armpmu example backend -- loadable module only"\n'
