@@ -15,24 +15,50 @@ class Board:
     #: A tree in the kernel source; by default the board's own in dts/.
     kernel_dts: str = ""
     max_cpus: int = MAX_CPUS
-    #: What the board's device models need on QEMU's command line, and on the kernel's.
-    qemu_args: tuple[str, ...] = ()
-    append: str = ""
+    #: QEMU's -device options for the system PMUs. Each one's id is the name that perf uses.
+    pmus: tuple[str, ...] = ()
+    #: Where tests find the mailbox that steers those models.
+    control: int = 0x0c000000
+
+    @property
+    def qemu_args(self) -> tuple[str, ...]:
+        devices = (f"armpmu-control,addr={self.control:#x}", *self.pmus)
+        return tuple(argument for device in devices for argument in ("-device", device))
+
+    @property
+    def append(self) -> str:
+        return f"armpmu_lab.control={self.control:#x}"
 
 
 # The architected pointer authentication is very slow to emulate.
 CPU_MAX = "max,pauth-impdef=on"
 
+A15_PMUS = (
+    "armpmu-l2c,id=l2x0,addr=0x0c010000,spi=112,ns-interrupts=on",
+    "armpmu-cci,id=CCI_400_r1,addr=0x0c090000,spi=113,part=400,revision=1",
+)
+VEXPRESS_PMUS = ("armpmu-l2c,id=l2x0,addr=0x1e00a000,spi=43",)
+VHE_PMUS = (
+    "armpmu-cci,id=CCI_550,addr=0x0c100000,spi=120,part=550",
+    "armpmu-cspmu,id=arm_cspmu_0,addr=0x0c200000,spi=128",
+    "armpmu-cspmu,id=arm_cspmu_1,addr=0x0c210000,spi=129,counters=40,width=64,page1=on",
+    "armpmu-pmcg,id=smmuv3_pmcg_c300,addr=0x0c300000,spi=131,page1=on",
+    "armpmu-imx8-ddr,id=imx8_ddr0,addr=0x0c400000,spi=130,soc=imx8mp",
+)
+NVHE_PMUS = ("armpmu-cci,id=CCI_500,addr=0x0c100000,spi=120,part=500",)
+
 BOARDS = {
     "virt-a15": Board("32-bit Cortex-A15; L2C-310, CCI-400 r1",
-                      "arm", "virt,highmem=off,gic-version=2", "cortex-a15"),
+                      "arm", "virt,highmem=off,gic-version=2", "cortex-a15", pmus=A15_PMUS),
     "vexpress-a9": Board("Versatile Express with the kernel's own device tree; L2C-310",
                          "arm", "vexpress-a9,secure=off", "cortex-a9",
-                         kernel_dts="arch/arm/boot/dts/arm/vexpress-v2p-ca9.dts", max_cpus=4),
+                         kernel_dts="arch/arm/boot/dts/arm/vexpress-v2p-ca9.dts", max_cpus=4,
+                         pmus=VEXPRESS_PMUS, control=0x1e100000),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
-                      "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX),
+                      "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=VHE_PMUS),
     "virt-nvhe": Board("Cortex-A57 with non-VHE KVM; CCI-500",
-                       "arm64", "virt,gic-version=3,virtualization=on", "cortex-a57"),
+                       "arm64", "virt,gic-version=3,virtualization=on", "cortex-a57",
+                       pmus=NVHE_PMUS),
     "virt-el1": Board("arm64 without EL2, as a guest sees it",
                       "arm64", "virt,gic-version=3", CPU_MAX),
     "virt-biglittle": Board("arm64 with two CPU PMUs and an SPI for each CPU",

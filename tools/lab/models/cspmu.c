@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A block of the CoreSight PMU architecture. That leaves events and filters to
+ * the implementer: here a filter is the one ID to count, or zero for all.
+ */
+#include "qemu/osdep.h"
+
+#include "arch_regs.h"
+
+#define CYCLE_COUNTER		31
+#define CONFIG_HAS_CYCLES	BIT(14)
+#define CONTROL_ENABLE		BIT(0)
+#define CONTROL_ZERO_EVENTS	BIT(1)
+#define CONTROL_ZERO_CYCLES	BIT(2)
+
+struct cspmu {
+	struct pmu pmu;
+	uint16_t event_counters;
+	uint8_t width;
+	bool has_cycles;
+	bool has_page_1;
+	uint32_t iidr;
+
+	uint32_t filters[MAX_COUNTERS];
+};
+
+static const struct feed feeds[] = {
+	{ 2, BUS_READ, 1 },
+	{ 3, BUS_WRITE, 1 },
+	{ 4, BUS_READ, LINE_BEATS },
+	{ 5, BUS_WRITE, LINE_BEATS },
+	{ }
+};
+
+static unsigned int all_counters(struct cspmu *cspmu)
+{
+	return cspmu->event_counters + cspmu->has_cycles;
+}
+
+static bool cspmu_realize(void *model, Error **errp)
+{
+	struct cspmu *cspmu = model;
+
+	if (!all_counters(cspmu) || all_counters(cspmu) > MAX_COUNTERS || !cspmu->width ||
+	    cspmu->width > 64) {
+		error_setg(errp, "give 1 to %d counters in all, of 1 to 64 bits", MAX_COUNTERS);
+		return false;
+	}
+	cspmu->pmu.size += cspmu->has_page_1 ? PAGE_1 : 0;
+	cspmu->pmu.feeds = feeds;
+	cspmu->pmu.cycles_event = 1;
+	return true;
+}
+
+static void cspmu_reset(void *model)
+{
+	struct cspmu *cspmu = model;
+
+	for (unsigned int n = 0; n < cspmu->event_counters; n++)
+		pmu_add_counter(model, n + (cspmu->has_cycles && n >= CYCLE_COUNTER), cspmu->width);
+	if (cspmu->has_cycles)
+		pmu_add_counter(model, CYCLE_COUNTER, cspmu->width)->event = MODEL_CYCLES;
+	memset(cspmu->filters, 0, sizeof(cspmu->filters));
+}
+
+static bool is_cycle_counter(struct cspmu *cspmu, unsigned int n)
+{
+	return cspmu->has_cycles && n == CYCLE_COUNTER;
+}
+
+static bool cspmu_passes(void *model, unsigned int n, uint32_t id)
+{
+	struct cspmu *cspmu = model;
+
+	return is_cycle_counter(cspmu, n) || !cspmu->filters[n] || cspmu->filters[n] == id;
+}
+
+static uint32_t cspmu_read(void *model, hwaddr offset)
+{
+	struct cspmu *cspmu = model;
+	hwaddr reg = arch_register(offset, cspmu->has_page_1);
+	unsigned int n;
+
+	switch (reg) {
+	case ARCH_TYPE ... ARCH_TYPE + 4 * MAX_COUNTERS - 1:
+		n = (reg - ARCH_TYPE) / 4;
+		return is_cycle_counter(cspmu, n) ? 0 : cspmu->pmu.counters[n].event;
+	case ARCH_FILTER ... ARCH_FILTER_END - 1:
+		return cspmu->filters[(reg - ARCH_FILTER) / 4];
+	case ARCH_CONFIG:
+		return (all_counters(cspmu) - 1) | (cspmu->width - 1) << 8 |
+		       (cspmu->has_cycles ? CONFIG_HAS_CYCLES : 0);
+	case ARCH_CONTROL:
+		return cspmu->pmu.gate;
+	case ARCH_IIDR:
+		return cspmu->iidr;
+	default:
+		return arch_read(model, reg, cspmu->width);
+	}
+}
+
+static void cspmu_write(void *model, hwaddr offset, uint32_t value)
+{
+	struct cspmu *cspmu = model;
+	hwaddr reg = arch_register(offset, cspmu->has_page_1);
+	unsigned int n;
+
+	switch (reg) {
+	case ARCH_TYPE ... ARCH_TYPE + 4 * MAX_COUNTERS - 1:
+		n = (reg - ARCH_TYPE) / 4;
+		if (!is_cycle_counter(cspmu, n))
+			cspmu->pmu.counters[n].event = value;
+		break;
+	case ARCH_FILTER ... ARCH_FILTER_END - 1:
+		cspmu->filters[(reg - ARCH_FILTER) / 4] = value;
+		break;
+	case ARCH_CONTROL:
+		cspmu->pmu.gate = value & CONTROL_ENABLE;
+		for (n = 0; n < MAX_COUNTERS; n++)
+			if (value & (is_cycle_counter(cspmu, n) ? CONTROL_ZERO_CYCLES :
+								  CONTROL_ZERO_EVENTS))
+				cspmu->pmu.counters[n].value = 0;
+		break;
+	default:
+		arch_write(model, reg, cspmu->width, value);
+	}
+}
+
+static const struct pmu_ops ops = {
+	.realize = cspmu_realize,
+	.reset = cspmu_reset,
+	.read = cspmu_read,
+	.write = cspmu_write,
+	.passes = cspmu_passes,
+};
+
+static const Property properties[] = {
+	DEFINE_PROP_UINT16("counters", struct cspmu, event_counters, 4),
+	DEFINE_PROP_UINT8("width", struct cspmu, width, 32),
+	DEFINE_PROP_BOOL("cycle-counter", struct cspmu, has_cycles, true),
+	DEFINE_PROP_BOOL("page1", struct cspmu, has_page_1, false),
+	DEFINE_PROP_UINT32("iidr", struct cspmu, iidr, 0x0010043b),
+};
+
+DEFINE_PMU_MODEL("armpmu-cspmu", struct cspmu, ops, properties)

@@ -1,0 +1,487 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counters are brought up to date only when someone looks: before each access
+ * to a register, and from a timer that is aimed at the next overflow.
+ */
+#include "qemu/osdep.h"
+#include "exec/address-spaces.h"
+#include "hw/intc/arm_gic_common.h"
+#include "hw/intc/arm_gicv3_common.h"
+#include "hw/irq.h"
+
+#include "cpu-pmu.h"
+#include "engine.h"
+
+#define SECOND			NANOSECONDS_PER_SECOND
+/* Traffic cannot be foreseen. The timer assumes this much, but comes no sooner than this. */
+#define TOP_TRAFFIC_RATE	2000000000ULL
+#define SHORTEST_WAIT		(50 * SCALE_US)
+#define LONGEST_WAIT		(3600 * SECOND)
+
+#define for_each_counter(counter, pmu)							\
+	for (struct counter *counter = (pmu)->counters;					\
+	     counter < (pmu)->counters + (pmu)->nr_counters; counter++)
+
+static GPtrArray *pmus;
+
+unsigned int pmu_count(void)
+{
+	return pmus ? pmus->len : 0;
+}
+
+struct pmu *pmu_get(unsigned int index)
+{
+	return index < pmu_count() ? g_ptr_array_index(pmus, index) : NULL;
+}
+
+struct counter *pmu_add_counter(struct pmu *pmu, unsigned int n, unsigned int width)
+{
+	pmu->nr_counters = MAX(pmu->nr_counters, n + 1);
+	pmu->counters[n].max = MAKE_64BIT_MASK(0, width);
+	return &pmu->counters[n];
+}
+
+struct counter *pmu_counter_at(struct pmu *pmu, hwaddr offset, hwaddr base, hwaddr stride)
+{
+	hwaddr n = (offset - base) / stride;
+
+	if (offset < base || (offset - base) % stride || n >= MAX_COUNTERS)
+		return NULL;
+	return pmu->counters[n].max ? &pmu->counters[n] : NULL;
+}
+
+static bool *flag_of(struct pmu *pmu, unsigned int n, size_t flag)
+{
+	return (void *)&pmu->counters[n] + flag;
+}
+
+uint32_t pmu_get_flags(struct pmu *pmu, size_t flag, unsigned int word)
+{
+	uint32_t mask = 0;
+
+	for (int bit = 0; bit < 32; bit++)
+		mask |= (uint32_t)*flag_of(pmu, 32 * word + bit, flag) << bit;
+	return mask;
+}
+
+void pmu_set_flags(struct pmu *pmu, size_t flag, unsigned int word, uint32_t mask, bool value)
+{
+	for (int bit = 0; bit < 32; bit++)
+		if (mask & BIT(bit) && pmu->counters[32 * word + bit].max)
+			*flag_of(pmu, 32 * word + bit, flag) = value;
+}
+
+struct model_totals *pmu_totals(struct pmu *pmu, uint32_t event)
+{
+	struct model_totals *totals = g_hash_table_lookup(pmu->totals, GUINT_TO_POINTER(event));
+
+	if (!totals) {
+		totals = g_new0(struct model_totals, 1);
+		g_hash_table_insert(pmu->totals, GUINT_TO_POINTER(event), totals);
+	}
+	return totals;
+}
+
+static bool is_running(struct pmu *pmu, struct counter *counter)
+{
+	return pmu->gate && counter->enabled;
+}
+
+static bool is_full(struct counter *counter)
+{
+	return counter->saturates && counter->value == counter->max;
+}
+
+static bool is_halted(struct pmu *pmu)
+{
+	for_each_counter(counter, pmu)
+		if (counter->halts_all && is_full(counter))
+			return true;
+	return false;
+}
+
+static bool passes(struct pmu *pmu, struct counter *counter, uint32_t id)
+{
+	return !pmu->ops->passes || pmu->ops->passes(pmu, counter - pmu->counters, id);
+}
+
+static void drive_lines(struct pmu *pmu, uint32_t levels)
+{
+	if (pmu->faults & MODEL_STUCK_LINE)
+		levels |= 1;
+	if (pmu->faults & MODEL_DEAD_LINE)
+		levels = 0;
+
+	for (unsigned int line = 0; line < pmu->nr_lines; line++)
+		if ((levels ^ pmu->levels) & BIT(line))
+			qemu_set_irq(pmu->lines[line], !!(levels & BIT(line)));
+	pmu->status.interrupts += ctpop32(levels & ~pmu->levels);
+	pmu->levels = levels;
+}
+
+static uint32_t wanted_levels(struct pmu *pmu)
+{
+	if (pmu->ops->levels)
+		return pmu->ops->levels(pmu);
+	for_each_counter(counter, pmu)
+		if (counter->overflowed && counter->irq_enabled)
+			return 1;
+	return 0;
+}
+
+static void pulse_lines(struct pmu *pmu, uint32_t lines)
+{
+	drive_lines(pmu, lines);
+	drive_lines(pmu, 0);
+}
+
+/* Returns how many of the events found room. */
+static uint64_t advance(struct pmu *pmu, struct counter *counter, uint64_t events)
+{
+	uint64_t steps = (counter->residue + events) >> counter->prescale;
+	uint64_t room = counter->max - counter->value;
+	bool overflows = counter->saturates ? room && steps >= room : steps > room;
+
+	counter->residue = (counter->residue + events) % BIT_ULL(counter->prescale);
+	if (counter->saturates && steps > room)
+		events = steps = room;
+	counter->value = (counter->value + steps) & counter->max;
+
+	if (overflows || (counter->flags_each && steps)) {
+		counter->overflowed = true;
+		if (pmu->edge_triggered && counter->irq_enabled)
+			pulse_lines(pmu, wanted_levels(pmu));
+	}
+	return events;
+}
+
+void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count)
+{
+	struct model_totals *totals;
+	bool halted, selected = false;
+
+	if (!count)
+		return;
+	totals = pmu_totals(pmu, event);
+	totals->occurred += count;
+	halted = is_halted(pmu);
+
+	for_each_counter(counter, pmu) {
+		uint64_t taken;
+
+		if (counter->event != event || !is_running(pmu, counter))
+			continue;
+		selected = true;
+		if (!passes(pmu, counter, id))
+			continue;
+		taken = halted ? 0 : advance(pmu, counter, count);
+		totals->counted += taken;
+		totals->missed_saturated += count - taken;
+	}
+	if (!selected)
+		totals->missed_stopped += count;
+}
+
+static uint64_t events_in(int64_t ns, uint64_t rate)
+{
+	return (__uint128_t)ns * rate / SECOND;
+}
+
+static int64_t time_for(__uint128_t events, uint64_t rate)
+{
+	return rate ? MIN(DIV_ROUND_UP(events * SECOND, rate), LONGEST_WAIT) : LONGEST_WAIT;
+}
+
+static bool counts_cycles(struct pmu *pmu, struct counter *counter)
+{
+	return counter->event == MODEL_CYCLES || counter->event == pmu->cycles_event;
+}
+
+static bool counts_traffic(struct pmu *pmu, struct counter *counter)
+{
+	for (const struct feed *feed = pmu->feeds; feed->weight; feed++)
+		if (feed->event == counter->event)
+			return true;
+	return false;
+}
+
+/* How long until the clock and the streams, with this much more, overflow a counter. */
+static int64_t time_to_overflow(struct pmu *pmu, struct counter *counter, uint64_t rate)
+{
+	__uint128_t steps = (__uint128_t)(counter->max - counter->value) + !counter->saturates;
+
+	if (counts_cycles(pmu, counter))
+		rate += pmu->clock_hz;
+	for (struct stream *stream = pmu->streams; stream < pmu->streams + MODEL_MAX_STREAMS;
+	     stream++)
+		if (stream->event == counter->event && stream->sent < stream->count &&
+		    passes(pmu, counter, stream->id))
+			rate += stream->rate;
+	if (counter->flags_each)
+		steps = 1;
+	return time_for((steps << counter->prescale) - counter->residue, rate);
+}
+
+static void run_until(struct pmu *pmu, int64_t end)
+{
+	uint64_t cycles = events_in(end, pmu->clock_hz) - events_in(pmu->synced, pmu->clock_hz);
+
+	for (struct stream *stream = pmu->streams; stream < pmu->streams + MODEL_MAX_STREAMS;
+	     stream++) {
+		uint64_t due = MIN(events_in(end - stream->started, stream->rate), stream->count);
+
+		pmu_deliver(pmu, stream->event, stream->id, due - stream->sent);
+		stream->sent = due;
+	}
+	if (pmu->cycles_event >= 0)
+		pmu_deliver(pmu, pmu->cycles_event, 0, cycles);
+	pmu_deliver(pmu, MODEL_CYCLES, 0, cycles);
+	pmu->synced = end;
+}
+
+void pmu_sync(struct pmu *pmu)
+{
+	int64_t now = MAX(qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL), pmu->synced);
+	uint64_t traffic[TRAFFIC_KINDS];
+
+	traffic_get_totals(traffic);
+	for (const struct feed *feed = pmu->feeds; feed->weight; feed++)
+		pmu_deliver(pmu, feed->event, 0,
+			    (traffic[feed->kind] - pmu->traffic[feed->kind]) * feed->weight);
+	memcpy(pmu->traffic, traffic, sizeof(traffic));
+
+	/* The timer may be late, but a halt is not. */
+	for_each_counter(counter, pmu)
+		if (counter->halts_all && is_running(pmu, counter))
+			run_until(pmu, MIN(now, pmu->synced + time_to_overflow(pmu, counter, 0)));
+	run_until(pmu, now);
+}
+
+void pmu_settle(struct pmu *pmu)
+{
+	bool watching = false, halted = is_halted(pmu);
+	int64_t wait = LONGEST_WAIT;
+
+	pmu->status.running = 0;
+	for_each_counter(counter, pmu) {
+		bool traffic;
+		int64_t soonest;
+
+		if (!is_running(pmu, counter))
+			continue;
+		pmu->status.running++;
+		traffic = counts_traffic(pmu, counter);
+		watching |= traffic;
+		if (halted || is_full(counter) || (counter->flags_each && counter->overflowed))
+			continue;
+		soonest = traffic ? time_to_overflow(pmu, counter, TOP_TRAFFIC_RATE) : LONGEST_WAIT;
+		soonest = MAX(soonest, SHORTEST_WAIT);
+		wait = MIN(wait, MIN(soonest, time_to_overflow(pmu, counter, 0)));
+	}
+
+	if (pmu->status.running)
+		timer_mod(pmu->timer, pmu->synced + wait);
+	else
+		timer_del(pmu->timer);
+
+	if (watching && !pmu->watching)
+		traffic_watch();
+	else if (!watching && pmu->watching)
+		traffic_unwatch();
+	pmu->watching = watching;
+
+	drive_lines(pmu, pmu->edge_triggered ? 0 : wanted_levels(pmu) | pmu->spurious);
+}
+
+static void on_timer(void *pmu)
+{
+	pmu_sync(pmu);
+	pmu_settle(pmu);
+}
+
+bool pmu_stream(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t rate, uint64_t count)
+{
+	struct stream *slot = NULL;
+
+	for (struct stream *stream = pmu->streams; stream < pmu->streams + MODEL_MAX_STREAMS;
+	     stream++) {
+		if (stream->event == event && stream->id == id)
+			*stream = (struct stream){ };
+		if (stream->sent == stream->count)
+			slot = stream;
+	}
+	if (slot)
+		*slot = (struct stream){ event, id, rate, count, .started = pmu->synced };
+	return slot || !count;
+}
+
+void pmu_spurious_interrupt(struct pmu *pmu)
+{
+	if (pmu->edge_triggered)
+		pulse_lines(pmu, 1);
+	else
+		pmu->spurious = true;
+}
+
+static void reset(struct pmu *pmu)
+{
+	memset(pmu->counters, 0, sizeof(pmu->counters));
+	pmu->gate = false;
+	pmu->ops->reset(pmu);
+}
+
+void pmu_power_down(struct pmu *pmu)
+{
+	pmu->status.power_downs++;
+	reset(pmu);
+}
+
+static void on_power_loss(Notifier *notifier, void *unused)
+{
+	struct pmu *pmu = container_of(notifier, struct pmu, power_loss);
+
+	pmu_sync(pmu);
+	pmu_power_down(pmu);
+	pmu_settle(pmu);
+}
+
+static bool is_unrelated(struct pmu *pmu, hwaddr offset)
+{
+	return pmu->ops->unrelated_from && offset >= pmu->ops->unrelated_from;
+}
+
+static uint64_t on_read(void *opaque, hwaddr offset, unsigned int size)
+{
+	struct pmu *pmu = opaque;
+	uint64_t value;
+
+	if (is_unrelated(pmu, offset))
+		return pmu->ops->read(pmu, offset);
+
+	pmu->status.reads++;
+	pmu->spurious = false;
+	pmu_sync(pmu);
+	value = pmu->ops->read(pmu, offset);
+	if (size == 8)
+		value |= (uint64_t)pmu->ops->read(pmu, offset + 4) << 32;
+	pmu_settle(pmu);
+	return pmu->faults & MODEL_ALL_ONES ? MAKE_64BIT_MASK(0, 8 * size) : value;
+}
+
+static void on_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
+{
+	struct pmu *pmu = opaque;
+
+	if (is_unrelated(pmu, offset)) {
+		pmu->ops->write(pmu, offset, value);
+		return;
+	}
+
+	pmu->status.writes++;
+	pmu_sync(pmu);
+	pmu->ops->write(pmu, offset, value);
+	if (size == 8)
+		pmu->ops->write(pmu, offset + 4, value >> 32);
+	pmu_settle(pmu);
+}
+
+static bool accepts(void *opaque, hwaddr offset, unsigned int size, bool write, MemTxAttrs attrs)
+{
+	struct pmu *pmu = opaque;
+
+	return !pmu->ops->refuses || !pmu->ops->refuses(pmu, offset);
+}
+
+static const MemoryRegionOps register_ops = {
+	.read = on_read,
+	.write = on_write,
+	.endianness = DEVICE_LITTLE_ENDIAN,
+	.valid = { .min_access_size = 4, .max_access_size = 8, .accepts = accepts },
+	.impl = { .min_access_size = 4, .max_access_size = 8 },
+};
+
+static bool connect_lines(struct pmu *pmu, Error **errp)
+{
+	Object *gic = object_resolve_path_type("", TYPE_ARM_GIC_COMMON, NULL) ?:
+		      object_resolve_path_type("", TYPE_ARM_GICV3_COMMON, NULL);
+	int64_t spis = gic ? object_property_get_int(gic, "num-irq", &error_abort) - GIC_INTERNAL : 0;
+
+	if (pmu->first_spi < 0)
+		return true;
+	if ((int64_t)pmu->first_spi + pmu->nr_lines > spis) {
+		error_setg(errp, "spi: it needs %u lines, and the machine's end at %" PRId64,
+			   pmu->nr_lines, spis);
+		return false;
+	}
+	for (unsigned int line = 0; line < pmu->nr_lines; line++)
+		pmu->lines[line] = qdev_get_gpio_in(DEVICE(gic), pmu->first_spi + line);
+	return true;
+}
+
+static void realize(DeviceState *device, Error **errp)
+{
+	struct pmu *pmu = PMU(device);
+
+	if (!device->id || strlen(device->id) >= MODEL_NAME_BYTES) {
+		error_setg(errp, "id: give the PMU's name, in under %d bytes", MODEL_NAME_BYTES);
+		return;
+	}
+	if (!pmu->address || pmu->address % PAGE_BYTES) {
+		error_setg(errp, "addr: give the start of a page");
+		return;
+	}
+
+	pmu->ops = ((struct pmu_class *)object_get_class(OBJECT(device)))->ops;
+	pmu->size = PAGE_BYTES;
+	pmu->nr_lines = 1;
+	pmu->cycles_event = -1;
+	if (!pmu->ops->realize(pmu, errp) || !connect_lines(pmu, errp))
+		return;
+
+	pmu->totals = g_hash_table_new(NULL, NULL);
+	pmu->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, on_timer, pmu);
+	pmu->status.clock_hz = pmu->clock_hz;
+	pmu->power_loss.notify = on_power_loss;
+	armpmu_add_power_loss_notifier(&pmu->power_loss);
+	reset(pmu);
+
+	/* Above whatever the board has there, such as its L2 that counts nothing. */
+	memory_region_init_io(&pmu->registers, OBJECT(pmu), &register_ops, pmu, device->id,
+			      pmu->size);
+	memory_region_add_subregion_overlap(get_system_memory(), pmu->address, &pmu->registers, 1);
+
+	if (!pmus)
+		pmus = g_ptr_array_new();
+	g_ptr_array_add(pmus, pmu);
+}
+
+static const Property properties[] = {
+	DEFINE_PROP_UINT64("addr", struct pmu, address, 0),
+	DEFINE_PROP_INT32("spi", struct pmu, first_spi, -1),
+	DEFINE_PROP_UINT32("clock-hz", struct pmu, clock_hz, 800000000),
+	DEFINE_PROP_BIT("dead-line", struct pmu, faults, __builtin_ctz(MODEL_DEAD_LINE), false),
+	DEFINE_PROP_BIT("stuck-line", struct pmu, faults, __builtin_ctz(MODEL_STUCK_LINE), false),
+	DEFINE_PROP_BIT("all-ones", struct pmu, faults, __builtin_ctz(MODEL_ALL_ONES), false),
+};
+
+static void class_init(ObjectClass *class, void *unused)
+{
+	DeviceClass *device = DEVICE_CLASS(class);
+
+	device->realize = realize;
+	device->hotpluggable = false;
+	device_class_set_props(device, properties);
+}
+
+static const TypeInfo types[] = {
+	{
+		.name = TYPE_PMU,
+		.parent = TYPE_DEVICE,
+		.abstract = true,
+		.instance_size = sizeof(struct pmu),
+		.class_size = sizeof(struct pmu_class),
+		.class_init = class_init,
+	},
+};
+
+DEFINE_TYPES(types)

@@ -1,0 +1,1 @@
+../../testing/selftests/armpmu/lib/model_abi.h
