@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Debian's own kernels: the packages of "make deb", DKMS, and the hand-over of devices."""
+
+import functools
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import boot, deb, debian, host, sources, stock
+from ..boards import BOARDS
+from ..boot import Boot
+from ..cache import Arg, LabError, write_if_changed
+from ..tap import Result, Verdict, check
+from . import Case, results_of
+
+#: The PMUs that armpmu has on each board after the hand-over.
+PMUS = {"virt-a15": ["l2x0", "CCI_400_r1"],
+        "virt-vhe": ["CCI_550", "arm_cspmu_0", "arm_cspmu_1", "imx8_ddr0", "smmuv3_pmcg_c300"]}
+
+#: Our modules for the devices that Debian's arm64 kernel has drivers for, and those drivers.
+RIVALS = {"armpmu_cci": "ARM-CCI PMU", "armpmu_imx8_ddr": "imx-ddr-pmu",
+          "armpmu_smmu_pmcg": "arm-smmu-v3-pmcg"}
+MODULES = {"armpmu", "armpmu_l2x0", "armpmu_cspmu", *RIVALS}
+
+SURVEY = """
+for link in /sys/bus/platform/devices/*/driver; do
+    echo "driver $(basename "$(readlink "$link")")"
+done
+cut -d' ' -f1 /proc/modules | sed 's/^/module /'
+"""
+
+
+def _output(wanted: Boot) -> str:
+    outcome = boot.run(wanted)
+    if outcome.failure:
+        raise LabError(f"{outcome.output}{outcome.failure}; the kernel's log is {outcome.log}")
+    return outcome.output
+
+
+def _unpack(package: Path, root: Path) -> Result:
+    return host.succeeds(f"{package.name} unpacks", "dpkg-deb", "--extract", package, root)
+
+
+def leaves_alone() -> Iterator[Result]:
+    output = _output(Boot("virt-vhe", SURVEY, version="debian"))
+    seen = output.splitlines()
+    for ours, theirs in RIVALS.items():
+        yield check(f"{ours} loads by device-tree match", f"module {ours}" in seen, output)
+        yield check(f"{theirs} keeps its device",
+                    f"driver {theirs}" in seen and f"driver {ours}" not in seen, output)
+    yield check("devices that the kernel has no driver for are ours",
+                seen.count("driver armpmu_cspmu") == 2, output)
+
+
+def conformance(board: str) -> Iterator[Result]:
+    """Hand every device over as the manual says, and run the packaged suite."""
+    arch = BOARDS[board].arch
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "root")
+        yield _unpack(deb.conformance_package(Path(scratch), arch), root)
+        write_if_changed(root / "etc/modprobe.d/hand-over.conf",
+                         (stock.PACKAGING / "hand-over.conf").read_bytes())
+        # A 32-bit kernel never lets CPU 0 go offline.
+        results = list(results_of(Boot(
+            board, "armpmu-conformance" + (" --skip migration" if arch == "arm" else ""),
+            version="debian", append="initcall_blacklist=cci_pmu_driver_init", roots=(root,),
+            timeout=900)))
+    yield from results
+    # Given no name, the suite checks only what armpmu drives.
+    missing = set(PMUS[board]) - {result.name.split()[0] for result in results}
+    yield check("armpmu drives every system PMU", not missing, f"not {missing}")
+
+
+def dkms(board: str, event: str) -> Iterator[Result]:
+    """Have DKMS build and install the package in trees of its own, and count with the result."""
+    arch = BOARDS[board].arch
+    kernel = stock.fetch(arch)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        yield _unpack(deb.dkms_package(scratch), scratch / "package")
+        modules = scratch / "root/lib/modules"
+        for path in (scratch / "dkms", modules / kernel.release):
+            path.mkdir(parents=True)
+        options: list[Arg] = [
+            f"armpmu/{deb.VERSION}", "-k", f"{kernel.release}/{arch}", "--no-depmod",
+            "--sourcetree", scratch / "package/usr/src", "--dkmstree", scratch / "dkms",
+            "--installtree", modules, "--kernelsourcedir", kernel.headers]
+        program = debian.unpacked(["dkms"]) / "usr/sbin/dkms"
+        yield host.succeeds("dkms build", program, "build", *options, env=kernel.environment)
+        log = "".join(path.read_text() for path in scratch.glob("dkms/**/make.log"))
+        yield check("no warning", "LD [M]" in log and "warning" not in log.lower(), log)
+        if os.geteuid():
+            yield Result("dkms install", Verdict.SKIPPED, "DKMS installs only as root")
+            return
+        yield host.succeeds("dkms install", program, "install", *options, env=kernel.environment)
+        installed = {path.name.split(".")[0] for path in modules.rglob("*.ko*")}
+        yield check("every module is installed", installed == MODULES, str(installed))
+        output = _output(Boot(board, "/bin/depmod\n"
+                              "cat /sys/bus/platform/devices/*/modalias | xargs /bin/modprobe -aq\n"
+                              f"perf stat -x, -e {event} memwalk 256K 10",
+                              drivers="mainline", version="debian", roots=(scratch / "root",)))
+    yield check(f"{event} counts", bool(re.search(r"^[1-9]\d*,", output, re.MULTILINE)), output)
+
+
+def cases(version: str) -> Iterator[Case]:
+    # Once, whichever kernels are built from source.
+    if version != sources.versions()[0]:
+        return
+    yield Case("leaves-alone", leaves_alone, slow=True)
+    for board, event in [("virt-a15", "l2x0/drreq/"), ("virt-vhe", "arm_cspmu_0/cycles/")]:
+        yield Case(f"conformance-{board}", functools.partial(conformance, board), slow=True)
+        yield Case(f"dkms-{board}", functools.partial(dkms, board, event), slow=True)
