@@ -24,6 +24,7 @@ enum routine {
 	STOP_COUNTER,
 	READ_COUNTER,
 	READ_OVERFLOWS,
+	STOP_READ_START,
 };
 
 #ifdef __aarch64__
@@ -69,6 +70,7 @@ asm(".pushsection .rodata\n"
 "	b	.Lstop_counter\n"
 "	b	.Lread_counter\n"
 "	b	.Lread_overflows\n"
+"	b	.Lstop_read_start\n"
 
 ".Lspin:	cbz	x0, 2f\n"
 "1:	subs	x0, x0, #1\n"
@@ -125,6 +127,19 @@ asm(".pushsection .rodata\n"
 ".Lread_overflows:\n"
 "	mrs	x0, pmovsset_el0\n"
 "	b	.Ldone\n"
+
+".Lstop_read_start:\n"
+"	mrs	x1, pmcr_el0\n"
+"	bic	x2, x1, #1\n"
+"1:	cbz	x0, .Ldone\n"
+"	msr	pmcr_el0, x2\n"
+"	mrs	x4, pmccntr_el0\n"
+"	.irp	n, 0, 1, 2, 3, 4\n"
+"	mrs	x4, pmevcntr\\n\\()_el0\n"
+"	.endr\n"
+"	msr	pmcr_el0, x1\n"
+"	sub	x0, x0, #1\n"
+"	b	1b\n"
 
 /* Select counter x0. Leaves its mask in x4, and "eq" if it is the cycle counter. */
 ".Lselect:\n"
@@ -294,4 +309,9 @@ uint64_t vmm_counter_read(struct vmm *vmm, unsigned int counter)
 bool vmm_counter_overflowed(struct vmm *vmm, unsigned int counter)
 {
 	return call(vmm, READ_OVERFLOWS, 0, 0, 0) >> counter & 1;
+}
+
+void vmm_stop_read_start(struct vmm *vmm, unsigned long rounds)
+{
+	call(vmm, STOP_READ_START, rounds, 0, 0);
 }

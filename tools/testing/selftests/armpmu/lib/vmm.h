@@ -38,5 +38,7 @@ void vmm_counter_start(struct vmm *vmm, unsigned int counter, uint32_t selector,
 void vmm_counter_stop(struct vmm *vmm, unsigned int counter);
 uint64_t vmm_counter_read(struct vmm *vmm, unsigned int counter);
 bool vmm_counter_overflowed(struct vmm *vmm, unsigned int counter);
+/* Eight accesses a round: stop the PMU, read the cycle counter and counters 0 to 4, start it. */
+void vmm_stop_read_start(struct vmm *vmm, unsigned long rounds);
 
 #endif
