@@ -20,6 +20,10 @@
 #define ARMPMU_MAX_WINDOWS	2
 #define ARMPMU_CONFIG_WORDS	4
 
+#ifdef CONFIG_ARMPMU_CPU
+#define ARMV8_PMUV3_MAX_COMMON_EVENTS	64
+#endif
+
 struct arm_pmu;
 struct armpmu_regs;
 
@@ -27,13 +31,17 @@ struct armpmu_regs;
  * struct armpmu_config - What the hardware must be told to count one event
  * @code: The event selector.
  * @filter: The value of the counter's own filters.
+ * @filter2: More of them, where 64 bits are not enough.
  * @shared: The value of the filter that all counters share.
  * @uses_shared: The event obeys @shared. Two such events count at the same
  *	time only if they agree on it.
  * @paired: The event takes an even counter and the next one, which together
- *	are twice as wide. Ops are called for the even one only.
+ *	are twice as wide. Ops are called for the even one only. It has no
+ *	effect in a bank of 64-bit counters.
  * @banks: Bit n allows &armpmu_desc.banks[n]. Zero means the fixed counters
  *	for @code if there are any, and otherwise the programmable ones.
+ * @user_width: CPU PMUs only. If not zero, the event's task may read this many
+ *	bits of the counter itself.
  *
  * The core fills this in from &armpmu_desc.fields, and &arm_pmu_ops.map may
  * then change it.
@@ -41,10 +49,12 @@ struct armpmu_regs;
 struct armpmu_config {
 	u64 code;
 	u64 filter;
+	u64 filter2;
 	u64 shared;
 	bool uses_shared;
 	bool paired;
 	u8 banks;
+	u8 user_width;
 };
 
 /**
@@ -133,7 +143,7 @@ struct arm_pmu_ops {
 	/**
 	 * @overflow: Fetch and acknowledge the overflow flags. Return zero if
 	 * none was set. A CPU PMU returns bit n for counter n; for a system PMU
-	 * any other value will do. Polling calls it too.
+	 * any other value will do. Polling may call it too.
 	 *
 	 * If absent, every interrupt counts as an overflow.
 	 */
@@ -202,6 +212,7 @@ struct armpmu_bank {
  * enum armpmu_role - The member of &struct armpmu_config that a field goes to
  * @ARMPMU_TO_CODE: &armpmu_config.code
  * @ARMPMU_TO_FILTER: &armpmu_config.filter
+ * @ARMPMU_TO_FILTER2: &armpmu_config.filter2
  * @ARMPMU_TO_SHARED: &armpmu_config.shared; every event then has
  *	&armpmu_config.uses_shared set, unless &arm_pmu_ops.map clears it
  * @ARMPMU_TO_MAP: None; &arm_pmu_ops.map reads it with armpmu_field_get()
@@ -209,6 +220,7 @@ struct armpmu_bank {
 enum armpmu_role {
 	ARMPMU_TO_CODE,
 	ARMPMU_TO_FILTER,
+	ARMPMU_TO_FILTER2,
 	ARMPMU_TO_SHARED,
 	ARMPMU_TO_MAP,
 };
@@ -297,7 +309,8 @@ enum armpmu_overflow {
  *	down in idle. The core always assumes so for system suspend.
  * @ARMPMU_WRITES_ZERO: &arm_pmu_ops.write can only clear a counter.
  * @ARMPMU_WRITE_CLEARS: &arm_pmu_ops.write zeroes every counter. For this and
- *	the next three, the core collects all counts first.
+ *	the next three, the core collects all counts first, which needs
+ *	&arm_pmu_ops.enable.
  * @ARMPMU_START_CLEARS: Starting a counter zeroes every counter.
  * @ARMPMU_ENABLE_CLEARS: Opening the gate zeroes every counter.
  * @ARMPMU_DISABLE_CLEARS: Closing the gate zeroes every counter.
@@ -379,6 +392,10 @@ struct armpmu_desc {
  * @supported_cpus: The CPUs that it belongs to.
  * @cntr_mask: The counters that exist.
  * @has_irq: An overflow interrupt is wired up.
+ * @pmceid_bitmap: For KVM: the common PMUv3 events that the CPU has.
+ * @pmceid_ext_bitmap: For KVM: the same from event 0x4000 on.
+ * @reg_pmmir: For KVM: the CPU's PMMIR.
+ * @map_pmuv3_event: For KVM: always %NULL, as no backend imitates PMUv3.
  */
 struct arm_pmu {
 	struct pmu pmu;
@@ -387,6 +404,12 @@ struct arm_pmu {
 	cpumask_t supported_cpus;
 	DECLARE_BITMAP(cntr_mask, ARMPMU_MAX_COUNTERS);
 	bool has_irq;
+#ifdef CONFIG_ARMPMU_CPU
+	DECLARE_BITMAP(pmceid_bitmap, ARMV8_PMUV3_MAX_COMMON_EVENTS);
+	DECLARE_BITMAP(pmceid_ext_bitmap, ARMV8_PMUV3_MAX_COMMON_EVENTS);
+	u64 reg_pmmir;
+	int (*map_pmuv3_event)(unsigned int event);
+#endif
 };
 
 #define to_arm_pmu(p) container_of(p, struct arm_pmu, pmu)
@@ -445,5 +468,7 @@ u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_a
 
 void armpmu_suspend(struct arm_pmu *pmu);
 void armpmu_resume(struct arm_pmu *pmu);
+
+#include <linux/perf/armpmu_regs.h>
 
 #endif /* _LINUX_PERF_ARMPMU_H */

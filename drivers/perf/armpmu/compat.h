@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between Linux 6.12 and 7.3. The rest of the code is written for 7.3. */
+#ifndef _ARMPMU_COMPAT_H
+#define _ARMPMU_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/platform_device.h>
+#include <linux/topology.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_MAJOR >= 7
+
+#define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING")
+
+/* The CPUs that a private interrupt is wired to. */
+static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct cpumask *cpus)
+{
+	const struct cpumask *affinity;
+
+	irq = platform_get_irq_affinity(pdev, 0, &affinity);
+	if (irq < 0)
+		return irq;
+	cpumask_copy(cpus, affinity);
+	return 0;
+}
+
+#else
+
+#define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING)
+
+static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct cpumask *cpus)
+{
+	return irq_get_percpu_devid_partition(irq, cpus);
+}
+
+#define request_percpu_nmi(irq, handler, name, cpus, data) \
+	request_percpu_nmi(irq, handler, name, data)
+
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define topology_core_has_smt(cpu) (cpu_topology[cpu].thread_id != -1)
+
+/* This kernel's KVM and boot code do not provide for PMUACR. */
+#define ARMV8_PMU_USERENR_UEN 0
+static inline bool is_pmuv3p9(int pmuver) { return false; }
+static inline void write_pmuacr(u64 counters) {}
+
+#endif
+
+#endif /* _ARMPMU_COMPAT_H */

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Refuse a description that contradicts itself, and name the member at fault. */
+
+#include <linux/bitmap.h>
+#include <linux/device.h>
+
+#include "internal.h"
+
+#define ARMPMU_MIN_WIDTH	8
+
+#define ARMPMU_ANY_CLEARS	(ARMPMU_WRITE_CLEARS | ARMPMU_START_CLEARS | \
+				 ARMPMU_ENABLE_CLEARS | ARMPMU_DISABLE_CLEARS)
+
+#define fault(core, ...) dev_err_probe((core)->pmu.dev, -EINVAL, __VA_ARGS__)
+
+unsigned int armpmu_narrowest(const struct armpmu_desc *desc)
+{
+	unsigned int width = 64;
+
+	armpmu_for_each_bank(bank, desc)
+		width = min_t(unsigned int, width, bank->width);
+	return width;
+}
+
+/* Also fills in the counters that exist. */
+static int armpmu_check_banks(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	unsigned int limit = core->ops.commit ? 64 : ARMPMU_MAX_COUNTERS;
+
+	armpmu_for_each_bank(bank, desc) {
+		unsigned int end = bank->first + bank->count;
+		int n = bank - desc->banks;
+
+		if (bank->count > limit || bank->first > limit - bank->count)
+			return fault(core, "banks[%d].count: %u counters from %u pass the limit of %u\n",
+				     n, bank->count, bank->first, limit);
+		if (bank->width < ARMPMU_MIN_WIDTH || bank->width > 64)
+			return fault(core, "banks[%d].width: %u is not from %d to 64\n",
+				     n, bank->width, ARMPMU_MIN_WIDTH);
+		if (find_next_bit(core->pmu.cntr_mask, end, bank->first) < end)
+			return fault(core, "banks[%d].first: overlaps an earlier bank\n", n);
+		if (bank->pacer && desc->overflow != ARMPMU_STOPS_ALL)
+			return fault(core, "banks[%d].pacer: needs overflow = ARMPMU_STOPS_ALL\n", n);
+
+		bitmap_set(core->pmu.cntr_mask, bank->first, bank->count);
+		core->nr_slots = max(core->nr_slots, end);
+	}
+
+	if (!core->nr_slots)
+		return fault(core, "banks: there are no counters\n");
+	if (!desc->max_rate && armpmu_narrowest(desc) < 64)
+		return fault(core, "max_rate: required for counters of fewer than 64 bits\n");
+	return 0;
+}
+
+static int armpmu_check_ops(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	const struct arm_pmu_ops *ops = &core->ops;
+
+	if (!ops->read)
+		return fault(core, "ops.read: required\n");
+	if (!ops->start != !ops->stop)
+		return fault(core, "ops.start and ops.stop: give both or neither\n");
+	if (ops->commit && ops->start)
+		return fault(core, "ops.commit: cannot go with ops.start and ops.stop\n");
+	if ((desc->flags & (ARMPMU_WRITES_ZERO | ARMPMU_WRITE_CLEARS)) && !ops->write)
+		return fault(core, "flags: describe ops.write, which is absent\n");
+	if ((desc->flags & ARMPMU_ANY_CLEARS) && !ops->enable)
+		return fault(core, "flags: an op that clears every counter needs ops.enable\n");
+
+	switch (desc->overflow) {
+	case ARMPMU_WRAPS:
+		return 0;
+	case ARMPMU_SATURATES:
+	case ARMPMU_STOPS_ALL:
+		if (!ops->write || !(ops->enable || ops->stop || ops->commit))
+			return fault(core, "overflow: needs ops.write, and a way to stop a counter\n");
+		return 0;
+	case ARMPMU_WINDOWED:
+		return ops->enable ? 0 : fault(core, "overflow: a window needs ops.enable\n");
+	}
+	return fault(core, "overflow: %d is no mode\n", desc->overflow);
+}
+
+static int armpmu_check_fields(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	u64 used[ARMPMU_CONFIG_WORDS] = {};
+	u64 code_bits = 0;
+
+	armpmu_for_each_field(field, desc) {
+		if (field->word >= ARMPMU_CONFIG_WORDS || field->low > field->high ||
+		    field->high > 63 || field->shift + field->high - field->low > 63)
+			return fault(core, "fields: the bits of \"%s\" are out of range\n", field->name);
+		if (used[field->word] & GENMASK_ULL(field->high, field->low))
+			return fault(core, "fields: \"%s\" overlaps an earlier one\n", field->name);
+
+		used[field->word] |= GENMASK_ULL(field->high, field->low);
+		if (field->role == ARMPMU_TO_CODE)
+			code_bits |= GENMASK_ULL(field->high - field->low, 0) << field->shift;
+	}
+	if (!code_bits)
+		return fault(core, "fields: none gives the event code\n");
+
+	armpmu_for_each_event(event, desc) {
+		if (!event->terms)
+			return fault(core, "events: \"%s\" has no terms\n", event->name);
+		if (event->code & ~code_bits)
+			return fault(core, "events: the code of \"%s\" does not fit the fields\n",
+				     event->name);
+	}
+	if (!desc->events[0] && !(desc->flags & ARMPMU_RAW_CODES))
+		return fault(core, "events: there are none, and flags lacks ARMPMU_RAW_CODES\n");
+	return 0;
+}
+
+int armpmu_check_desc(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	int ret;
+
+	if (!desc->name || !*desc->name || strpbrk(desc->name, "/, "))
+		return fault(core, "name: required, without a slash, comma or space\n");
+	if ((desc->flags & ARMPMU_STRICT_CPUS) && !desc->cpus)
+		return fault(core, "cpus: required by ARMPMU_STRICT_CPUS\n");
+	if (desc->cpus && cpumask_empty(desc->cpus))
+		return fault(core, "cpus: there are none\n");
+	if (desc->nr_irqs && !desc->irqs)
+		return fault(core, "irqs: required by nr_irqs\n");
+
+	/* First, because the register library trusts them. */
+	ret = armpmu_check_banks(core);
+	if (ret)
+		return ret;
+	if (desc->regs) {
+		ret = armpmu_regs_init(&core->pmu, &core->ops);
+		if (ret)
+			return ret;
+	}
+
+	return armpmu_check_ops(core) ?: armpmu_check_fields(core);
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A PMU's files in /sys/bus/event_source/devices, made from its description. */
+
+#include <linux/device.h>
+#include <linux/sysfs.h>
+
+#include "internal.h"
+
+/* A group being filled. It remembers a failed allocation, so that callers check once. */
+struct armpmu_folder {
+	struct device *dev;
+	struct attribute_group *group;
+	unsigned int count;
+	bool failed;
+};
+
+static ssize_t armpmu_text_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%s\n",
+			  (char *)container_of(attr, struct dev_ext_attribute, attr)->var);
+}
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", READ_ONCE(to_armpmu_core(dev_get_drvdata(dev))->owner));
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static struct armpmu_folder armpmu_new_folder(struct device *dev, const char *name,
+					      unsigned int room)
+{
+	struct attribute_group *group;
+
+	group = devm_kzalloc(dev, sizeof(*group) + (room + 1) * sizeof(*group->attrs), GFP_KERNEL);
+	if (group) {
+		group->name = name;
+		group->attrs = (struct attribute **)(group + 1);
+	}
+	return (struct armpmu_folder){ .dev = dev, .group = group, .failed = !group };
+}
+
+/* A NULL @name or @text is an allocation that failed. */
+static void armpmu_add_text(struct armpmu_folder *folder, const char *name, const char *text)
+{
+	struct dev_ext_attribute *file = devm_kzalloc(folder->dev, sizeof(*file), GFP_KERNEL);
+
+	folder->failed |= !file || !name || !text;
+	if (folder->failed)
+		return;
+
+	sysfs_attr_init(&file->attr.attr);
+	file->attr.attr.name = name;
+	file->attr.attr.mode = 0444;
+	file->attr.show = armpmu_text_show;
+	file->var = (void *)text;
+	folder->group->attrs[folder->count++] = &file->attr.attr;
+}
+
+#define armpmu_format(folder, ...) devm_kasprintf((folder)->dev, GFP_KERNEL, __VA_ARGS__)
+
+static struct armpmu_folder armpmu_top_folder(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	struct armpmu_folder top = armpmu_new_folder(core->pmu.dev, NULL, 4);
+
+	if (armpmu_is_cpu(core) || desc->cpus)
+		armpmu_add_text(&top, armpmu_is_cpu(core) ? "cpus" : "associated_cpus",
+				armpmu_format(&top, "%*pbl",
+					      cpumask_pr_args(&core->pmu.supported_cpus)));
+	if (desc->alias)
+		armpmu_add_text(&top, "alias", desc->alias);
+	if (desc->identifier)
+		armpmu_add_text(&top, "identifier", desc->identifier);
+	if (!armpmu_is_cpu(core) && !top.failed)
+		top.group->attrs[top.count++] = &dev_attr_cpumask.attr;
+	return top;
+}
+
+static struct armpmu_folder armpmu_format_folder(struct armpmu_core *core)
+{
+	static const char * const words[ARMPMU_CONFIG_WORDS] = {
+		"config", "config1", "config2", "config3"
+	};
+	struct armpmu_folder format;
+	unsigned int room = 0;
+
+	armpmu_for_each_field(field, &core->pmu.desc)
+		room++;
+	format = armpmu_new_folder(core->pmu.dev, "format", room);
+
+	armpmu_for_each_field(field, &core->pmu.desc)
+		armpmu_add_text(&format, field->name, field->low == field->high ?
+				armpmu_format(&format, "%s:%u", words[field->word], field->low) :
+				armpmu_format(&format, "%s:%u-%u", words[field->word], field->low,
+					      field->high));
+	return format;
+}
+
+static struct armpmu_folder armpmu_events_folder(struct armpmu_core *core)
+{
+	struct armpmu_folder events;
+	unsigned int room = 0;
+
+	armpmu_for_each_event(event, &core->pmu.desc)
+		room += 1 + !!event->unit + !!event->scale;
+	events = armpmu_new_folder(core->pmu.dev, "events", room);
+
+	armpmu_for_each_event(event, &core->pmu.desc) {
+		if (!armpmu_has_event(core, event->code))
+			continue;
+		armpmu_add_text(&events, event->name, event->terms);
+		if (event->unit)
+			armpmu_add_text(&events, armpmu_format(&events, "%s.unit", event->name),
+					event->unit);
+		if (event->scale)
+			armpmu_add_text(&events, armpmu_format(&events, "%s.scale", event->name),
+					event->scale);
+	}
+	return events;
+}
+
+static struct armpmu_folder armpmu_caps_folder(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	unsigned int programmable = 0, fixed = 0, room = 3;
+	const struct armpmu_cap *cap;
+	struct armpmu_folder caps;
+
+	for (cap = desc->caps; cap && cap->name; cap++)
+		room++;
+	caps = armpmu_new_folder(core->pmu.dev, "caps", room);
+
+	armpmu_for_each_bank(bank, desc)
+		*(bank->fixed ? &fixed : &programmable) += bank->count;
+	armpmu_add_text(&caps, "counters", armpmu_format(&caps, "%u", programmable));
+	armpmu_add_text(&caps, "fixed_counters", armpmu_format(&caps, "%u", fixed));
+	armpmu_add_text(&caps, "counter_width", armpmu_format(&caps, "%u", armpmu_narrowest(desc)));
+
+	for (cap = desc->caps; cap && cap->name; cap++)
+		armpmu_add_text(&caps, cap->name, cap->text);
+	return caps;
+}
+
+int armpmu_init_sysfs(struct armpmu_core *core)
+{
+	const struct armpmu_folder folders[] = {
+		armpmu_top_folder(core), armpmu_format_folder(core),
+		armpmu_events_folder(core), armpmu_caps_folder(core),
+	};
+	const struct attribute_group *const *extra = core->pmu.desc.groups;
+	const struct attribute_group **groups;
+	unsigned int nr_extra = 0;
+
+	while (extra && extra[nr_extra])
+		nr_extra++;
+	groups = devm_kcalloc(core->pmu.dev, ARRAY_SIZE(folders) + nr_extra + 1, sizeof(*groups),
+			      GFP_KERNEL);
+	if (!groups)
+		return -ENOMEM;
+	core->pmu.pmu.attr_groups = groups;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(folders); i++) {
+		if (folders[i].failed)
+			return -ENOMEM;
+		*groups++ = folders[i].group;
+	}
+	while (nr_extra--)
+		*groups++ = *extra++;
+	return 0;
+}
