@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exclude_* bits: by the selector's filter where it can, and otherwise through KVM. */
+
+#include <kunit/visibility.h>
+#include <linux/perf/arm_pmuv3.h>
+
+#include <asm/virt.h>
+
+#include "cpu.h"
+
+/*
+ * The filter is the one that holds while the host runs. The bits are the same in
+ * PMUv2 and PMUv3. Documentation/admin-guide/perf/armpmu/exclusion.rst has the table.
+ */
+struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enum armpmu_mode mode)
+{
+	/* To a guest, everything that it can see is its own: neither bit takes any of it away. */
+	bool host = mode == ARMPMU_GUEST || !attr->exclude_host;
+	bool guest = mode == ARMPMU_GUEST || !attr->exclude_guest;
+	bool el0 = !attr->exclude_user, el1 = !attr->exclude_kernel, el2;
+
+	if (mode == ARMPMU_VHE_HOST) {
+		/* The host kernel is EL2, and EL1 is all guests. KVM flips EL0. */
+		el2 = host && !attr->exclude_kernel;
+		el1 &= guest;
+		el0 &= host;
+	} else {
+		/* Host and guests share EL0 and EL1. KVM starts and stops the whole counter. */
+		el2 = host && !attr->exclude_hv;
+	}
+
+	return (struct armpmu_exclusion) {
+		.filter = (el0 ? 0 : ARMV8_PMU_EXCLUDE_EL0) | (el1 ? 0 : ARMV8_PMU_EXCLUDE_EL1) |
+			  (el2 ? ARMV8_PMU_INCLUDE_EL2 : 0),
+		.world_switched = host != guest,
+		.guest_started = mode == ARMPMU_NVHE_HOST && !host,
+	};
+}
+EXPORT_SYMBOL_IF_KUNIT(armpmu_exclusion);
+
+static enum armpmu_mode armpmu_mode(void)
+{
+	/* A 32-bit kernel hosts no guests, whatever mode it was booted in. */
+	if (!IS_ENABLED(CONFIG_ARM64) || !is_hyp_mode_available())
+		return ARMPMU_GUEST;
+	return is_kernel_in_hyp_mode() ? ARMPMU_VHE_HOST : ARMPMU_NVHE_HOST;
+}
+
+void armpmu_cpu_exclude(struct perf_event *event)
+{
+	struct armpmu_exclusion exclusion = armpmu_exclusion(&event->attr, armpmu_mode());
+	struct armpmu_state *state = armpmu_state(event);
+
+	if (!to_armpmu_core(event->pmu)->cpu->has_filters)
+		return;
+
+	state->config.filter |= exclusion.filter;
+	state->world_switched = exclusion.world_switched;
+	state->guest_started = exclusion.guest_started;
+	/* KVM rewrites the selector through 32 bits, and so drops a threshold. */
+	state->unusual |= state->world_switched && upper_32_bits(state->config.filter);
+}
+
+#ifdef CONFIG_KVM
+#include <linux/kvm_host.h>
+
+void armpmu_kvm_started(struct armpmu_slot *slot)
+{
+	kvm_set_pmu_events(armpmu_bits(slot), &slot->event->attr);
+	/* A loaded vCPU needs the guest's filter, not the one just selected. */
+	kvm_vcpu_pmu_resync_el0();
+}
+
+void armpmu_kvm_stopped(struct armpmu_slot *slot)
+{
+	kvm_clr_pmu_events(armpmu_bits(slot));
+	/* The selector has the guest's filter, and KVM will not put the host's back now. */
+	if (kvm_get_running_vcpu())
+		slot->selected = false;
+}
+#endif

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Say so when the machine has a PMU that only the arm_pmu drivers can drive. */
+
+#define pr_fmt(fmt) "armpmu: " fmt
+
+#include <linux/acpi.h>
+#include <linux/bitfield.h>
+#include <linux/init.h>
+#include <linux/of.h>
+#include <linux/platform_device.h>
+
+static const struct of_device_id armpmu_unsupported[] __initconst = {
+	{ .compatible = "apple,avalanche-pmu" },
+	{ .compatible = "apple,blizzard-pmu" },
+	{ .compatible = "apple,firestorm-pmu" },
+	{ .compatible = "apple,icestorm-pmu" },
+	{ .compatible = "arm,arm1136-pmu" },
+	{ .compatible = "arm,arm1176-pmu" },
+	{ .compatible = "qcom,krait-pmu" },
+	{ .compatible = "qcom,scorpion-mp-pmu" },
+	{ .compatible = "qcom,scorpion-pmu" },
+	{}
+};
+
+static void __init armpmu_regret(const char *what)
+{
+	pr_warn("no backend for %s; turn CONFIG_ARMPMU_CPU off to use it\n", what);
+}
+
+static bool __init armpmu_has_brbe(void)
+{
+#ifdef CONFIG_ARM64
+	return FIELD_GET(ID_AA64DFR0_EL1_BRBE_MASK, read_sysreg(id_aa64dfr0_el1));
+#else
+	return false;
+#endif
+}
+
+static int __init armpmu_report_unsupported(void)
+{
+	struct device *xscale = bus_find_device_by_name(&platform_bus_type, NULL, "xscale-pmu");
+	const struct of_device_id *match;
+	struct device_node *node;
+
+	for_each_matching_node_and_match(node, armpmu_unsupported, &match)
+		if (of_device_is_available(node))
+			armpmu_regret(match->compatible);
+	if (xscale)
+		armpmu_regret("the XScale PMU");
+	put_device(xscale);
+
+	if (!acpi_disabled)
+		armpmu_regret("the CPU PMU, SPE or TRBE of an ACPI machine");
+	if (armpmu_has_brbe())
+		armpmu_regret("branch records (BRBE)");
+	return 0;
+}
+late_initcall(armpmu_report_unsupported);

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a CPU PMU's node to its CPUs, and the interrupt of each. */
+
+#include <linux/irq.h>
+#include <linux/of.h>
+
+#include "compat.h"
+#include "cpu.h"
+
+#define AFFINITY "interrupt-affinity"
+
+/* The CPU in an entry of the list, or -ENODEV if this kernel does not run it. */
+static int armpmu_listed_cpu(struct device *dev, int entry)
+{
+	struct device_node *node __free(device_node) = of_parse_phandle(dev->of_node, AFFINITY, entry);
+
+	if (!node)
+		return dev_err_probe(dev, -EINVAL, "\"" AFFINITY "\" entry %d is no node\n", entry);
+	return of_cpu_node_to_id(node);
+}
+
+static int armpmu_wire(struct device *dev, struct cpumask *cpus, int *irqs, int cpu, int irq)
+{
+	struct armpmu_unit *other = per_cpu(armpmu_cpu_unit, cpu);
+
+	if (other)
+		return dev_err_probe(dev, -EINVAL,
+				     "CPU %d belongs to %s: check \"" AFFINITY "\" in both nodes\n",
+				     cpu, dev_name(other->core->pmu.dev));
+	if (cpumask_test_and_set_cpu(cpu, cpus))
+		return dev_err_probe(dev, -EINVAL, "\"" AFFINITY "\" names CPU %d twice\n", cpu);
+	irqs[cpu] = irq;
+	return 0;
+}
+
+/* One SPI, or none, for every CPU. */
+static int armpmu_wire_all(struct device *dev, struct cpumask *cpus, int *irqs, int irq)
+{
+	int cpu, ret;
+
+	for_each_possible_cpu(cpu) {
+		ret = armpmu_wire(dev, cpus, irqs, cpu, irq);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+/* Whether another node is named after this CPU's type, and this one is not. */
+static bool armpmu_other_node_fits(struct device *dev, int cpu)
+{
+	struct device_node *cpu_node __free(device_node) = of_cpu_device_node_get(cpu);
+	struct device_node *other __free(device_node) = NULL;
+	const char *type;
+	char wanted[64];
+
+	if (of_property_read_string(cpu_node, "compatible", &type))
+		return false;
+	snprintf(wanted, sizeof(wanted), "%s-pmu", type);
+	other = of_find_compatible_node(NULL, NULL, wanted);
+	return of_device_is_available(other) && !of_device_is_compatible(dev->of_node, wanted);
+}
+
+/* Many trees give each core type a node, and all of them the same PPI without partitions. */
+static int armpmu_wire_ppi(struct platform_device *pdev, struct cpumask *cpus, int *irqs, int irq)
+{
+	int cpu, ret = armpmu_ppi_cpus(pdev, irq, cpus);
+	bool partitioned;
+
+	if (ret)
+		return dev_err_probe(&pdev->dev, ret, "cannot find the CPUs of \"interrupts\"\n");
+	partitioned = !cpumask_subset(cpu_possible_mask, cpus);
+	cpumask_and(cpus, cpus, cpu_possible_mask);
+
+	for_each_cpu(cpu, cpus) {
+		if (per_cpu(armpmu_cpu_unit, cpu) ||
+		    (!partitioned && armpmu_other_node_fits(&pdev->dev, cpu)))
+			cpumask_clear_cpu(cpu, cpus);
+		else
+			irqs[cpu] = irq;
+	}
+	return 0;
+}
+
+/* Interrupt n goes with entry n of the list, or with CPU n. A lone one is shared by all. */
+static int armpmu_wire_spis(struct platform_device *pdev, struct cpumask *cpus, int *irqs,
+			    int nr_irqs, int nr_listed)
+{
+	struct device *dev = &pdev->dev;
+
+	if (nr_listed && nr_listed < nr_irqs)
+		return dev_err_probe(dev, -EINVAL, "\"" AFFINITY "\" has %d entries for %d interrupts\n",
+				     nr_listed, nr_irqs);
+	if (!nr_listed && nr_cpu_ids > 1)
+		dev_warn(dev, "no \"" AFFINITY "\": taking the interrupts to be in CPU order\n");
+
+	for (int i = 0; i < (nr_irqs > 1 ? nr_irqs : nr_listed); i++) {
+		int irq = nr_irqs ? platform_get_irq(pdev, nr_irqs > 1 ? i : 0) : 0;
+		int cpu = nr_listed ? armpmu_listed_cpu(dev, i) : i;
+		int ret;
+
+		if (irq < 0)
+			return irq;
+		if (irq && irq_is_percpu_devid(irq))
+			return dev_err_probe(dev, -EINVAL, "\"interrupts\" has a PPI among several\n");
+		if (cpu == -ENODEV || cpu >= (int)nr_cpu_ids)
+			continue;
+		ret = cpu < 0 ? cpu : armpmu_wire(dev, cpus, irqs, cpu, irq);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+/*
+ * Fills in @cpus, and @irqs[cpu] for each of them unless the node has no interrupt.
+ * @cpus stays empty if other nodes with the same PPI serve them all.
+ */
+int armpmu_read_wiring(struct platform_device *pdev, struct cpumask *cpus, int *irqs)
+{
+	struct device *dev = &pdev->dev;
+	int nr_listed = max(of_count_phandle_with_args(dev->of_node, AFFINITY, NULL), 0);
+	int nr_irqs = platform_irq_count(pdev);
+	int irq, ret;
+
+	if (nr_irqs < 0)
+		return dev_err_probe(dev, nr_irqs, "cannot map \"interrupts\"\n");
+	irq = nr_irqs == 1 ? platform_get_irq(pdev, 0) : 0;
+
+	if (irq && irq_is_percpu_devid(irq))
+		return armpmu_wire_ppi(pdev, cpus, irqs, irq);
+
+	if (nr_irqs <= 1 && !nr_listed)
+		ret = armpmu_wire_all(dev, cpus, irqs, irq);
+	else
+		ret = armpmu_wire_spis(pdev, cpus, irqs, nr_irqs, nr_listed);
+	if (ret)
+		return ret;
+
+	if (cpumask_empty(cpus))
+		return dev_err_probe(dev, -ENODEV, "\"" AFFINITY "\" names no CPU of this machine\n");
+	if (!nr_irqs)
+		dev_warn(dev, "no \"interrupts\": events can count, but not sample\n");
+	return 0;
+}
