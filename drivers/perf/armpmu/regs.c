@@ -152,6 +152,7 @@ void armpmu_regs_select(struct arm_pmu *pmu, const struct armpmu_counter *counte
 		return;
 
 	put_field(pmu, &regs->filter, counter->index, config->filter);
+	put_field(pmu, &regs->filter2, counter->index, config->filter2);
 	if (!regs->select_starts)
 		put_field(pmu, &regs->select, counter->index, config->code);
 }
@@ -252,8 +253,8 @@ static void fill_ops(struct arm_pmu *pmu, struct arm_pmu_ops *ops)
 		ops->write = regs_zero;
 	if (!ops->write && regs->count.mask && !regs->never_write)
 		ops->write = regs_write;
-	if (!ops->select &&
-	    (regs->filter.mask || regs->shared.mask || (regs->select.mask && !regs->select_starts)))
+	if (!ops->select && (regs->filter.mask || regs->filter2.mask || regs->shared.mask ||
+			     (regs->select.mask && !regs->select_starts)))
 		ops->select = armpmu_regs_select;
 	if (!ops->commit && !ops->start && !ops->stop && can_commit(pmu, &regs->enable))
 		ops->commit = regs_commit;
@@ -533,6 +534,7 @@ static int check_fields(struct arm_pmu *pmu)
 	const struct member targets[] = {
 		[ARMPMU_TO_CODE] = { "select", &regs->select },
 		[ARMPMU_TO_FILTER] = { "filter", &regs->filter },
+		[ARMPMU_TO_FILTER2] = { "filter2", &regs->filter2 },
 		[ARMPMU_TO_SHARED] = { "shared", &regs->shared },
 	};
 	const struct armpmu_field *field;
@@ -622,6 +624,7 @@ int armpmu_regs_init(struct arm_pmu *pmu, struct arm_pmu_ops *ops)
 		{ "zero", &regs->zero, .each = !(pmu->desc.flags & ARMPMU_WRITE_CLEARS) },
 		{ "select", &regs->select, .each = true, .programmable = true },
 		{ "filter", &regs->filter, .each = true, .programmable = true },
+		{ "filter2", &regs->filter2, .each = true, .programmable = true },
 		{ "shared", &regs->shared },
 		{ "enable", &regs->enable, .each = true },
 		{ "gate", &regs->gate },

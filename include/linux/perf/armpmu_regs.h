@@ -69,9 +69,10 @@ struct armpmu_reg {
  *	Of a 64-bit register, a counter of up to 32 bits uses the lower half.
  * @zero: Writing one here zeroes a counter. &arm_pmu_ops.write then does that,
  *	so it needs %ARMPMU_WRITES_ZERO.
- * @select: Takes &armpmu_config.code. This and the next two give
- *	&arm_pmu_ops.select. Fixed counters have no @select and no @filter.
+ * @select: Takes &armpmu_config.code. This and the next three give
+ *	&arm_pmu_ops.select. Fixed counters have no @select and no filter of their own.
  * @filter: Takes &armpmu_config.filter.
+ * @filter2: Takes &armpmu_config.filter2.
  * @shared: Takes &armpmu_config.shared, once for the block.
  * @enable: Lets each counter count. Gives &arm_pmu_ops.commit if it is a bit
  *	each for at most 64 counters, or else &arm_pmu_ops.start and
@@ -100,6 +101,7 @@ struct armpmu_regs {
 	struct armpmu_reg zero;
 	struct armpmu_reg select;
 	struct armpmu_reg filter;
+	struct armpmu_reg filter2;
 	struct armpmu_reg shared;
 	struct armpmu_reg enable;
 	struct armpmu_reg gate;

@@ -3,11 +3,13 @@
 obj-$(CONFIG_ARMPMU_PMUV3)	+= armpmu_pmuv3.o
 obj-$(CONFIG_ARMPMU_L2X0)	+= armpmu_l2x0.o
 obj-$(CONFIG_ARMPMU_CCI)	+= armpmu_cci.o
+obj-$(CONFIG_ARMPMU_CSPMU)	+= armpmu_cspmu.o
 obj-$(CONFIG_ARMPMU_IMX8_DDR)	+= armpmu_imx8_ddr.o
 obj-$(CONFIG_ARMPMU_SMMU_PMCG)	+= armpmu_smmu_pmcg.o
 
 armpmu_pmuv3-y		:= pmuv3.o pmuv3_events.o pmuv3_models.o pmuv3_user.o
 armpmu_l2x0-y		:= l2x0.o
 armpmu_cci-y		:= cci.o
+armpmu_cspmu-y		:= cspmu.o
 armpmu_imx8_ddr-y	:= imx8_ddr.o
 armpmu_smmu_pmcg-y	:= smmu_pmcg.o

@@ -173,15 +173,18 @@ static void packed_selectors_and_filters(struct kunit *test)
 		.count = COUNT32,
 		.select = ARMPMU_REG_EACH(0x400, 4, GENMASK(11, 4), .packed = 2),
 		.filter = ARMPMU_REG_EACH(0x500, 4, GENMASK(15, 0), .inverted = true),
+		.filter2 = ARMPMU_REG_EACH(0x580, 8, GENMASK_ULL(63, 0)),
 		.shared = ARMPMU_REG(0x600, GENMASK(23, 16)),
 	};
 	struct block *block = describe(test, &regs);
 
 	REG(block, 0x404) = U32_MAX;
 	REG(block, 0x600) = UNTOUCHED;
-	block->ops.select(&block->pmu, COUNTER(3, .config = { .code = 0x12, .filter = 0xf0 }));
+	block->ops.select(&block->pmu, COUNTER(3, .config = {
+		.code = 0x12, .filter = 0xf0, .filter2 = 0x700000000 }));
 	KUNIT_EXPECT_EQ(test, REG(block, 0x404), 0xf12fffff);
 	KUNIT_EXPECT_EQ(test, REG(block, 0x50c), 0xff0f);
+	KUNIT_EXPECT_EQ(test, REG(block, 0x59c), 7);
 	KUNIT_EXPECT_EQ(test, REG(block, 0x600), UNTOUCHED);
 
 	block->ops.select(&block->pmu, COUNTER(0, .fixed = true, .config = {
@@ -370,7 +373,8 @@ static const struct mistake mistakes[] = {
 	MISTAKE("regs.gate has ones inside", .gate = ARMPMU_REG(0, 1, .ones = 3)),
 	MISTAKE("regs.gate is misaligned", .gate = ARMPMU_REG(2, 1)),
 	MISTAKE("regs.gate is for the whole block", .gate = ARMPMU_REG_BITS(0)),
-	MISTAKE("regs.gate is at 0x800, but reg entry 0 is too short", .gate = ARMPMU_REG(0x800, 1)),
+	MISTAKE("regs.gate is at 0x800, but reg entry 0 is too short",
+		.gate = ARMPMU_REG(0x800, 1)),
 	MISTAKE("regs.enable is at 0x800", .enable = ARMPMU_REG_BITS(0, ARMPMU_CLEAR_AT(0x800))),
 	MISTAKE("regs.enable runs below", .enable = ARMPMU_REG_EACH(8, -4, 1)),
 	MISTAKE("regs.enable has no room for counter 2",
@@ -378,7 +382,8 @@ static const struct mistake mistakes[] = {
 	MISTAKE("regs.enable of counter 0 overlaps regs.enable", .enable = ARMPMU_REG(0, 1)),
 	MISTAKE("regs.count of counter 2 overlaps regs.enable of counter 0",
 		.enable = ARMPMU_REG_EACH(0x108, 4, 1)),
-	MISTAKE("regs.select needs keep", .enable = ARMPMU_REG_EACH(0x400, 4, BIT(8), .keep = true)),
+	MISTAKE("regs.select needs keep",
+		.enable = ARMPMU_REG_EACH(0x400, 4, BIT(8), .keep = true)),
 	MISTAKE("regs.filter is too wide", .filter = ARMPMU_REG(0, 0x1ff, .packed = 4)),
 	MISTAKE("regs.filter has offsets", .filter = ARMPMU_REG(4, 1, .offsets = four_offsets)),
 	MISTAKE("regs.select_starts", .select_starts = true, .enable = ARMPMU_REG_BITS(0)),
