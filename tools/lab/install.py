@@ -135,7 +135,7 @@ def add_to(linux: Path) -> None:
     _write(linux, {path: content for path, content in undone.items()
                    if changes.get(path) != _read(linux, path)})
     _remove_folders(linux, old.folders)
-    _write(linux, {RECORD: json.dumps(asdict(record), indent=1).encode()} | changes)
+    _write(linux, {RECORD: json.dumps(asdict(record), indent=1).encode(), **changes})
 
 
 def remove_from(linux: Path) -> list[str]:

@@ -218,6 +218,8 @@ def mypy() -> Iterator[Result]:
 
 
 def main(settings: Settings) -> int:
+    # The verdict is on this checkout, whichever tree the user builds it in.
+    os.environ.pop("KERNEL_SRC", None)
     return run_cases([
         Case("dts", device_trees),
         *(Case(f"compile-{arch}", functools.partial(compiled, arch))
