@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the benchmark measures, and the limits."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from .measure import Cost, Machine, Metric
+
+VHE = Machine("vhe", "virt-vhe", "virt-vhe")
+KVM = Machine("kvm", "a KVM guest of virt-vhe; host and guest together", "virt-vhe", nested=True)
+A710 = Machine("a710", "virt-vhe with a Cortex-A710, which has 20 counters", "virt-vhe",
+               ("-cpu", "cortex-a710"))
+A15 = Machine("a15", "virt-a15, 32-bit", "virt-a15")
+
+#: The most that armpmu may cost, as a ratio to mainline. None shows a figure and sets no limit.
+Limits = Mapping[Metric, float | None]
+
+NO_WORSE: Limits = dict.fromkeys(
+    [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
+TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
+TARGETS: dict[str, Limits] = {
+    "vhe/round-6": {Metric.INSTRUCTIONS: 0.70, Metric.IN_DRIVER: 0.40, Metric.ACCESSES: 0.20,
+                    Metric.BARRIERS: 0.15},
+    "vhe/round-6+6": {Metric.ACCESSES: 0.30},
+    "vhe/disable-enable": {Metric.ACCESSES: 0.30},
+    "vhe/sample": {Metric.ACCESSES: 0.70},
+    "kvm/round-6": {Metric.INSTRUCTIONS: 0.25},
+}
+
+#: A trap costs what KVM makes it cost, so this row may also cost so many times the floor.
+FLOORED, FLOOR, FLOOR_MARGIN = "kvm/round-6", "vhe/kvm-floor", 1.15
+
+#: A PMU, and more events than it has counters. The guest's own traffic never causes the second.
+L2X0 = "$l2x0 srrcvd srconf epfrcvd"
+CCI_400 = "CCI_400_r1 " + " ".join(f"source=1,event={code}" for code in range(5))
+CCI_550 = "CCI_550 " + " ".join(f"source=1,event={code}" for code in range(9))
+
+
+@dataclass(frozen=True)
+class Row:
+    machine: Machine
+    operation: str
+    #: Arguments of the workload.
+    scenario: str
+    usual_limits: Limits
+    #: The same work with no event, whose cost is taken off.
+    baseline: str = ""
+    #: The same operation on a smaller scale; the row is what each one costs more.
+    smaller: str = ""
+    #: Nothing may allocate.
+    hot: bool = True
+    #: No instruction of the driver may run.
+    untouched: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.machine.name}/{self.operation}"
+
+    @property
+    def limits(self) -> Limits:
+        return {**self.usual_limits, **TARGETS.get(self.name, {})}
+
+    @property
+    def scenarios(self) -> list[str]:
+        return [scenario for scenario in (self.baseline, self.smaller, self.scenario) if scenario]
+
+    def cost(self, measured: Mapping[str, Cost]) -> Cost:
+        cost = measured[self.scenario]
+        if self.smaller:
+            smaller = measured[self.smaller]
+            return cost.minus(smaller, cost.operations / smaller.operations)
+        return cost.minus(measured[self.baseline]) if self.baseline else cost
+
+
+def _cpu_rows(machine: Machine) -> Iterator[Row]:
+    # Host and guest run one kernel at the same addresses, so only their sum can be told.
+    limits, times = (TIME_NO_WORSE, 100) if machine.nested else (NO_WORSE, 2000)
+    empty = f"round {times} 0 0 0"
+    yield Row(machine, "round-0", empty, limits, untouched=not machine.nested)
+    rounds = {"1": "1 0 0", "6": "6 0 0", "6+6": "6 6 0", "6-pinned": "6 0 1"}
+    if machine is A710:
+        rounds["20"] = "20 0 0"
+    for name, groups in rounds.items():
+        yield Row(machine, f"round-{name}", f"round {times} {groups}", limits, baseline=empty)
+    yield Row(machine, "disable-enable", f"toggle {times} 6", limits)
+    # perf itself allocates a buffer to read a group.
+    yield Row(machine, "read", f"read {times} 6", {**limits, Metric.ALLOCATIONS: 1.0}, hot=False)
+    yield Row(machine, "sample", "sample 100", limits, baseline="spin 100")
+
+
+def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
+    for verb, times in [("open", 1), ("rotate", 200)]:
+        few, many = (f"{verb} {times} {events} {pmu}" for events in (100, 1000))
+        shown: Limits = {Metric.INSTRUCTIONS: None}
+        hot = verb == "rotate"
+        if not hot:
+            shown = {**shown, Metric.ALLOCATIONS: None}
+        yield Row(machine, f"{name}-{verb}-100", few, shown, hot=hot)
+        yield Row(machine, f"{name}-{verb}-1000", many, shown, hot=hot)
+        yield Row(machine, f"{name}-{verb}-growth", many, TIME_NO_WORSE, smaller=few, hot=hot)
+
+
+def _system_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
+    for step, verb in enumerate(["start", "read", "stop"]):
+        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", NO_WORSE)
+        yield Row(machine, f"{name}-{verb}-beside", f"step 5 {step} 1 {pmu}",
+                  {**NO_WORSE, Metric.MISSED: None})
+    yield Row(machine, f"{name}-rotate", f"rotate 900 {len(pmu.split()) - 1} {pmu}", NO_WORSE)
+    yield Row(machine, f"{name}-second", f"count 30 {pmu}",
+              dict.fromkeys([Metric.IN_DRIVER, Metric.ACCESSES, Metric.MISSED]), hot=False)
+
+
+def _idle_row(machine: Machine) -> Row:
+    return Row(machine, "idle", "idle 60", {Metric.IN_DRIVER: 1.0}, hot=False, untouched=True)
+
+
+ROWS = [
+    *_cpu_rows(VHE),
+    Row(VHE, "kvm-floor", "floor 200", {Metric.INSTRUCTIONS: None}, hot=False),
+    *_scale_rows(VHE, "cpu", "cpu"),
+    *_system_rows(VHE, "cci550", CCI_550),
+    _idle_row(VHE),
+    *_cpu_rows(KVM),
+    *_cpu_rows(A710),
+    *_cpu_rows(A15),
+    *_system_rows(A15, "l2x0", L2X0),
+    *_system_rows(A15, "cci400", CCI_400),
+    *_scale_rows(A15, "l2x0", L2X0),
+    _idle_row(A15),
+]
