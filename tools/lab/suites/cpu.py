@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The CPU PMU selftests, on each board and each way of wiring the overflow interrupt."""
+
+import dataclasses
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import boot, tap
+from ..boot import Boot
+from ..cache import progress
+from . import Case, results_of, selftests, tap_case
+
+#: What the tests may take as known about each board; see lib/cpu.h.
+MACHINES = {
+    "virt-a15": "virt pmu=armv7_cortex_a15",
+    "vexpress-a9": "pmu=armv7_cortex_a9",
+    "virt-vhe": "virt pmu=armv8_pmuv3",
+    "virt-nvhe": "virt pmu=armv8_cortex_a57 chained",
+    "virt-el1": "virt pmu=armv8_pmuv3",
+    "virt-biglittle": "virt pmu=armv8_cortex_a53 chained biglittle",
+}
+
+OWN_SPI, SHARED_SPI, STUCK_SPI, DEAD_SPI = 96, 104, 105, 106
+
+EXACT = ("-icount", "shift=0")
+#: Sleep takes no time, and a second of work only 31 million instructions.
+FAST_CLOCK = ("-icount", "shift=5,sleep=off")
+
+
+def _spis(*numbers: int) -> str:
+    return f"interrupts = {', '.join(f'<0 {number} 4>' for number in numbers)};"
+
+
+def _node(name: str, spis: list[int], cpus: list[int]) -> str:
+    return (f'/ {{ {name} {{ compatible = "arm,cortex-a15-pmu"; {_spis(*spis)} '
+            f"interrupt-affinity = {', '.join(f'<&cpu{cpu}>' for cpu in cpus)}; }}; }};")
+
+
+def _wired(*spis: int) -> str:
+    return f"&pmu {{ {_spis(*spis) if spis else '/delete-property/ interrupts;'} }};"
+
+
+DEEP_IDLE = """
+&cpus {
+    idle-states {
+        entry-method = "psci";
+        cpu_off: cpu-off {
+            compatible = "arm,idle-state";
+            arm,psci-suspend-param = <0x10000>;
+            entry-latency-us = <10>;
+            exit-latency-us = <10>;
+            min-residency-us = <100>;
+        };
+    };
+};
+&cpu0 { cpu-idle-states = <&cpu_off>; };
+&cpu1 { cpu-idle-states = <&cpu_off>; };
+"""
+
+PARTITIONED_PPIS = """
+&gic {
+    #interrupt-cells = <4>;
+    interrupts = <1 9 4 0>;
+    ppi-partitions {
+        little: interrupt-partition-0 { affinity = <&cpu0 &cpu2>; };
+        big: interrupt-partition-1 { affinity = <&cpu1 &cpu3>; };
+    };
+};
+&timer { interrupts = <1 13 4 0>, <1 14 4 0>, <1 11 4 0>, <1 10 4 0>; };
+&uart0 { interrupts = <0 1 4 0>; };
+&uart1 { interrupts = <0 8 4 0>; };
+&pmu_little { interrupts = <1 7 4 &little>; /delete-property/ interrupt-affinity; };
+&pmu_big { interrupts = <1 7 4 &big>; /delete-property/ interrupt-affinity; };
+"""
+
+NO_PMU = "/delete-node/ &pmu;"
+BAD_AFFINITY = "\n".join([NO_PMU,
+                          _node("pmu-short", [OWN_SPI, OWN_SPI + 1], [0]),
+                          _node("pmu-twice", [OWN_SPI, OWN_SPI + 1], [0, 0]),
+                          _node("pmu-backwards", [OWN_SPI + 1, OWN_SPI], [1, 0]),
+                          _node("pmu-taken", [DEAD_SPI], [0])])
+KRAIT = '/ { pmu-krait { compatible = "qcom,krait-pmu"; }; };'
+#: The unified hierarchy serves perf only once another controller is in use, and there is none.
+CGROUPS = "cd /sys/fs/cgroup; mkdir perf_event; mount -t cgroup -o perf_event none perf_event"
+SECURE = ("-machine", "secure=on")
+
+
+class Run(NamedTuple):
+    """One boot."""
+
+    name: str
+    board: str
+    #: For each program, without "cpu_" and "_test", the fixtures to run; none means all.
+    tests: dict[str, str]
+    #: More words for $LAB_MACHINE.
+    machine: str = ""
+    dts: str = ""
+    cpus: int = 2
+    qemu_args: tuple[str, ...] = EXACT
+    append: str = ""
+    #: The tests that the kernel's own drivers fail, as a regular expression.
+    mainline_fails: str = ""
+    slow: bool = False
+
+    def boot(self, version: str) -> Boot:
+        programs = [f"cpu_{name}_test" + "".join(f" -f {fixture}" for fixture in fixtures.split())
+                    for name, fixtures in self.tests.items()]
+        machine = f"qemu counters=6 {MACHINES[self.board]} {self.machine}"
+        return Boot(self.board, f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}",
+                    version=version, cpus=self.cpus, dts=self.dts, append=self.append,
+                    qemu_args=self.qemu_args)
+
+
+COMMON = {"count": "any model two_cpus filters cgroup", "sample": "", "shadow": "", "irq": "any"}
+PMUV3 = COMMON | {"refuse": "any filters v3", "long": "", "user": ""}
+#: Mainline leaves a disabled leader out of its group check.
+COMMON_FAILS = "caps_tell|row10|under_a_hardware_leader|disabled_members"
+ARMV7_FAILS = COMMON_FAILS + "|row12"
+PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
+
+RUNS = [
+    Run("a15", "virt-a15", COMMON | {"refuse": "any filters with_l2"},
+        mainline_fails=ARMV7_FAILS),
+    Run("a9", "vexpress-a9", {"count": "any model two_cpus", "refuse": "any no_filters with_l2",
+                              "sample": "any two_cpus", "irq": "any"},
+        mainline_fails=ARMV7_FAILS),
+    Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
+    Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS),
+    Run("el1", "virt-el1", PMUV3, mainline_fails=PMUV3_FAILS, slow=True),
+    Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
+        append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails="row10"),
+    Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
+        qemu_args=("-icount", "shift=0,sleep=off"), append="irqchip.gicv3_pseudo_nmi=1"),
+    Run("secure", "vexpress-a9", {"count": "secure"}, "secure", cpus=1, qemu_args=EXACT + SECURE),
+    Run("secure-reg-access", "vexpress-a9", {"count": "secure"}, "secure secure-reg-access",
+        "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),
+
+    Run("biglittle", "virt-biglittle", {"mixed": "", "irq": "any spi"}, "irq=spi", cpus=4),
+    Run("partitioned-ppis", "virt-biglittle", {"mixed": "", "irq": "any"}, "", PARTITIONED_PPIS,
+        cpus=4),
+    Run("affinity-absent", "virt-a15", {"irq": "affinity_absent spi unsupported"},
+        "affinity=absent irq=spi krait", _wired(OWN_SPI, OWN_SPI + 1) + KRAIT,
+        mainline_fails="log_says_so"),
+    Run("affinity-beyond", "virt-a15", {"irq": "affinity_beyond"}, "affinity=beyond",
+        NO_PMU + _node("pmu", [OWN_SPI + 1, OWN_SPI], [1, 0]), append="nr_cpus=1"),
+    Run("affinity-bad", "virt-a15", {"irq": "affinity_bad"}, "affinity=bad", BAD_AFFINITY,
+        mainline_fails="row04"),
+
+    *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board == "virt-nvhe")
+      for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
+
+    Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK),
+    Run("wraps-nvhe", "virt-nvhe", {"wrap": "ppi v3"}, "irq=ppi", "", 1, FAST_CLOCK),
+    Run("wraps-vhe", "virt-vhe", {"wrap": "v3"}, "", "", 1, FAST_CLOCK, slow=True),
+    *(run for board, slow in [("virt-a15", False), ("virt-nvhe", True)] for run in [
+        Run(f"no-irq-{board[5:]}", board, {"wrap": "none", "irq": "polled"}, "irq=none", _wired(),
+            1, FAST_CLOCK, mainline_fails="is_whole|timer_runs", slow=slow),
+        Run(f"shared-irq-{board[5:]}", board, {"wrap": "shared", "irq": "polled"}, "irq=shared",
+            _wired(SHARED_SPI), mainline_fails="row02|timer_runs", slow=slow),
+        Run(f"dead-irq-{board[5:]}", board, {"wrap": "dead"}, "irq=dead", _wired(DEAD_SPI),
+            1, FAST_CLOCK, mainline_fails="row03", slow=slow),
+        Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI),
+            1, FAST_CLOCK, mainline_fails="machine_lives", slow=slow)]),
+]
+
+
+def _show_rows(run: Run, drivers: str, results: list[tap.Result]) -> None:
+    for name, verdict, detail in results:
+        if ".row" in name:
+            progress("; ".join([f"{run.name}, {drivers}: {name} {verdict.name.lower()}",
+                                *re.findall(r"# observed: (.*)", detail)]))
+
+
+def _beside_mainline(run: Run, version: str) -> Iterator[tap.Result]:
+    """Show both drivers' results for the table of faults, and check what it says of mainline."""
+    ours = run.boot(version)
+    _show_rows(run, "armpmu", list(results_of(ours)))
+    results = list(results_of(dataclasses.replace(ours, drivers="mainline")))
+    _show_rows(run, "mainline", results)
+    for name, verdict, detail in results:
+        fails = bool(run.mainline_fails and re.search(run.mainline_fails, name))
+        yield tap.check(f"mainline {'fails' if fails else 'passes'} {name}",
+                        verdict is (tap.Verdict.FAILED if fails else tap.Verdict.PASSED), detail)
+
+
+def _stopped_by(how: str, board: str, version: str) -> Iterator[tap.Result]:
+    """The model logs each PMU's state when the firmware is asked to reset or power off."""
+    outcome = boot.run(Boot(board, f"go-down-counting {how}", version=version,
+                            qemu_args=("-d", "guest_errors")))
+    states = re.findall(r"PMU of CPU \d+ at shutdown: (\w+)", outcome.log.read_text("latin-1"))
+    # A command that came back has not brought the machine down.
+    yield tap.check(f"CPU PMUs are stopped at {how}",
+                    outcome.status is None and states == ["stopped"] * Boot.cpus
+                    and not boot.KERNEL_TROUBLE.search(outcome.console),
+                    f"{outcome.output}{states}; the kernel's log is {outcome.log}")
+
+
+def cases(version: str) -> Iterator[Case]:
+    for run in RUNS:
+        yield tap_case(run.name, run.boot(version), run.slow)
+        # The table of faults records 6.12.
+        if version == "6.12":
+            yield Case(f"beside-mainline/{run.name}",
+                       functools.partial(_beside_mainline, run, version), slow=True)
+    for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-el1", False),
+                             ("reboot", "virt-el1", True), ("kexec", "virt-a15", True)]:
+        yield Case(f"{how}-{board[5:]}", functools.partial(_stopped_by, how, board, version), slow)

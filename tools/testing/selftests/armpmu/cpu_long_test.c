@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PMUv3's 64-bit events, on one wide counter or on a chained pair. */
+#include <sys/ioctl.h>
+
+#include "../kselftest_harness.h"
+#include "lib/cpu.h"
+#include "lib/ring.h"
+
+#define LOOP 1000000
+#define LOW_HALF (1ULL << 32)
+
+static struct perf_event_attr make_long(struct perf_event_attr attr)
+{
+	attr.config1 |= CONFIG1_LONG;
+	return attr;
+}
+
+CPU_FIXTURE(v3, this_pmu_is_v3(), "a PMUv3")
+
+TEST_F(v3, counts_the_loop)
+{
+	EXPECT_NEAR(LOOP, count_loop(must_open(make_long(loop_event()), 0, -1, -1), LOOP), 100);
+}
+
+TEST_F(v3, samples_every_period)
+{
+	struct perf_event_attr attr = make_long(loop_event());
+	struct ring ring;
+	int fd;
+
+	attr.sample_period = LOOP / 10;
+	fd = must_open(attr, 0, -1, -1);
+	ring = ring_map(fd, &attr, 1);
+	count_loop(fd, 5 * LOOP + LOOP / 20);
+	EXPECT_EQ(50, ring_drain(&ring));
+}
+
+/*
+ * A period of 2^32 + n makes the lower half wrap n instructions after the
+ * reload, so the wrap can be moved across every instruction of a read.
+ */
+TEST_F(v3, row09_values_only_rise)
+{
+	struct perf_event_attr attr = make_long(instructions_event());
+	uint64_t last = 0, span = 0, steps = 0, wrong = 0;
+	struct ring ring;
+	int fd;
+
+	attr.sample_period = LOW_HALF;
+	fd = must_open(attr, 0, -1, -1);
+	ring = ring_map(fd, &attr, 1);
+	perf_enable(fd);
+
+	for (; steps < 10 || steps <= span; steps++) {
+		uint64_t period = LOW_HALF + steps, count;
+
+		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_PERIOD, &period));
+		count = perf_count(fd);
+		wrong += count <= last || count - last > LOW_HALF / 2;
+		if (steps && (!span || count - last < span))
+			span = count - last;
+		last = count;
+	}
+	observed("%ju wrong in %ju reads", (uintmax_t)wrong, (uintmax_t)steps);
+	EXPECT_GT(steps, 100);
+	EXPECT_EQ(0, wrong);
+	EXPECT_EQ(0, ring_drain(&ring));
+}
+
+CPU_FIXTURE(model, this_pmu_is_v3() && machine_has("qemu"), "a PMUv3 in the lab")
+
+TEST_F(model, takes_two_counters_only_if_chained)
+{
+	struct perf_event_attr attr = make_long(loop_event());
+	int fit = this_pmu_counters() / (machine_has("chained") ? 2 : 1);
+	int leader = must_open(attr, 0, -1, -1), last = leader;
+
+	for (int i = 1; i < fit; i++)
+		last = must_open(attr, 0, -1, leader);
+	attr.disabled = 0;
+	EXPECT_EQ(EINVAL, refusal(attr, leader));
+	EXPECT_NEAR(LOOP, count_loop(leader, LOOP), 100);
+	EXPECT_EQ(perf_count(leader), perf_count(last));
+}
+
+TEST_HARNESS_MAIN
