@@ -25,8 +25,8 @@ MACHINES = {
 OWN_SPI, SHARED_SPI, STUCK_SPI, DEAD_SPI = 96, 104, 105, 106
 
 EXACT = ("-icount", "shift=0")
-#: Sleep takes no time, and a second of work only 31 million instructions.
-FAST_CLOCK = ("-icount", "shift=5,sleep=off")
+#: Sleep takes no time. With two CPUs, the 32-bit boards do not boot this way.
+FAST_CLOCK = ("-icount", "shift=0,sleep=off")
 
 
 def _spis(*numbers: int) -> str:
@@ -132,7 +132,7 @@ RUNS = [
     Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
         append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails="row10"),
     Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
-        qemu_args=("-icount", "shift=0,sleep=off"), append="irqchip.gicv3_pseudo_nmi=1"),
+        qemu_args=FAST_CLOCK, append="irqchip.gicv3_pseudo_nmi=1"),
     Run("secure", "vexpress-a9", {"count": "secure"}, "secure", cpus=1, qemu_args=EXACT + SECURE),
     Run("secure-reg-access", "vexpress-a9", {"count": "secure"}, "secure secure-reg-access",
         "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),

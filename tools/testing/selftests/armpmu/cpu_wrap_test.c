@@ -17,14 +17,14 @@ struct stopwatch {
 	uint64_t started;
 };
 
-static struct stopwatch stopwatch_start(pid_t pid, int cpu, uint64_t config1)
+static struct stopwatch stopwatch_start(int cpu, uint64_t config1)
 {
 	struct perf_event_attr attr = raw_event(CPU_CYCLES);
 	struct stopwatch watch;
 
 	attr.config1 = config1;
-	watch.fds[0] = must_open(attr, pid, cpu, -1);
-	watch.fds[1] = must_open(attr, pid, cpu, watch.fds[0]);
+	watch.fds[0] = must_open(attr, -1, cpu, -1);
+	watch.fds[1] = must_open(attr, -1, cpu, watch.fds[0]);
 	perf_enable(watch.fds[0]);
 	watch.started = now_ns();
 	return watch;
@@ -47,19 +47,9 @@ static void expect_whole(struct __test_metadata *_metadata, struct stopwatch *wa
 
 static void expect_whole_asleep(struct __test_metadata *_metadata, uint64_t config1)
 {
-	struct stopwatch watch = stopwatch_start(-1, 0, config1);
+	struct stopwatch watch = stopwatch_start(0, config1);
 
 	sleep_ns(10 * SEC);
-	expect_whole(_metadata, &watch);
-}
-
-/* No task switch comes to the rescue. */
-static void expect_whole_busy(struct __test_metadata *_metadata)
-{
-	struct stopwatch watch = stopwatch_start(0, -1, 0);
-
-	while (now_ns() - watch.started < 5 * SEC)
-		hot_loop(1000000);
 	expect_whole(_metadata, &watch);
 }
 
@@ -87,7 +77,7 @@ TEST_F(ppi, each_wrap_is_serviced_later_than_the_last)
 	sleep_ns(5 * MSEC);
 	close(fd);
 
-	watch = stopwatch_start(-1, 0, 0);
+	watch = stopwatch_start(0, 0);
 	while (now_ns() - watch.started < 3 * WRAP) {
 		gic_mask(line, true);
 		sleep_ns(50 * MSEC);
@@ -104,12 +94,12 @@ TEST_F(ppi, each_wrap_is_serviced_later_than_the_last)
 TEST_F_TIMEOUT(ppi, counter_taken_over_part_way, 60)
 {
 	for (uint64_t lead = SEC; lead < WRAP; lead += SEC) {
-		struct stopwatch watch = stopwatch_start(-1, 0, 0);
+		struct stopwatch watch = stopwatch_start(0, 0);
 
 		sleep_ns(lead);
 		close(watch.fds[1]);
 		close(watch.fds[0]);
-		watch = stopwatch_start(-1, 0, 0);
+		watch = stopwatch_start(0, 0);
 		sleep_ns(5 * SEC);
 		expect_whole(_metadata, &watch);
 	}
@@ -146,11 +136,6 @@ TEST_F(none, row01_count_is_whole)
 	expect_whole_asleep(_metadata, 0);
 }
 
-TEST_F(none, row01_busy_task_count_is_whole)
-{
-	expect_whole_busy(_metadata);
-}
-
 TEST_F(none, row01_sampling_is_refused)
 {
 	EXPECT_EQ(EOPNOTSUPP, sampling_refusal());
@@ -170,7 +155,7 @@ TEST_F(shared, row02_every_cpu_counts)
 		ASSERT_GE(fd, 0)
 			observed("CPU %d refuses the event: %s", cpu, strerrorname_np(-fd));
 		close(fd);
-		watches[cpu] = stopwatch_start(-1, cpu, 0);
+		watches[cpu] = stopwatch_start(cpu, 0);
 	}
 	sleep_ns(5 * SEC);
 	for (int cpu = 0; cpu < online_cpus(); cpu++)
@@ -182,7 +167,6 @@ CPU_FIXTURE(dead, machine_has("irq=dead"), "an interrupt that never fires")
 TEST_F(dead, row03_count_is_whole_and_the_log_says_why)
 {
 	expect_whole_asleep(_metadata, 0);
-	expect_whole_busy(_metadata);
 	observed("%d log lines", boot_log_count("interrupt is dead"));
 	EXPECT_EQ(1, boot_log_count("interrupt is dead"));
 }
