@@ -2,6 +2,7 @@
 /* The exclude_* bits: by the selector's filter where it can, and otherwise through KVM. */
 
 #include <kunit/visibility.h>
+#include <linux/perf_event.h>
 #include <linux/perf/arm_pmuv3.h>
 
 #include <asm/virt.h>

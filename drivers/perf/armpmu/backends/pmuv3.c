@@ -12,7 +12,6 @@
 #include <linux/bitfield.h>
 #include <linux/nmi.h>
 #include <linux/of.h>
-#include <linux/perf/arm_pmuv3.h>
 
 #include <asm/cputype.h>
 

@@ -5,6 +5,8 @@
 
 #include <linux/mod_devicetable.h>
 #include <linux/perf/armpmu_cpu.h>
+/* On 32-bit Arm this one needs what the one above includes. */
+#include <linux/perf/arm_pmuv3.h>
 
 /* In order of preference. */
 enum pmuv3_bank {

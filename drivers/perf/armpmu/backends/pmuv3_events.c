@@ -3,7 +3,6 @@
 
 #include <kunit/visibility.h>
 #include <linux/bitfield.h>
-#include <linux/perf/arm_pmuv3.h>
 
 #include "pmuv3.h"
 

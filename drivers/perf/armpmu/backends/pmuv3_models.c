@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The CPUs that have a PMUv3: the name of each, and the events that are its own. */
 
-#include <linux/perf/arm_pmuv3.h>
-
 #include "pmuv3.h"
 
 /* Arm's recommended codes for reads and for writes. An architected event comes first. */

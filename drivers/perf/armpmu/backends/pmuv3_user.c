@@ -2,7 +2,6 @@
 /* Reading counters and time from user space: the sysctl, the trap controls and the mmap page. */
 
 #include <clocksource/arm_arch_timer.h>
-#include <linux/perf/arm_pmuv3.h>
 #include <linux/sched_clock.h>
 #include <linux/sysctl.h>
 
