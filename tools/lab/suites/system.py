@@ -1,0 +1,251 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The system PMUs on their models: the system_* selftests, the real perf, and mainline beside."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from .. import boot, tap
+from ..boot import Boot
+from . import Case, selftests, tap_case
+
+#: A nanosecond is an instruction, and idle time takes none of the host's.
+SKIP_IDLE = ("-icount", "shift=0,sleep=off")
+
+#: What mainline's drivers get right too, and so what proves the models.
+COMMON_TESTS = ("bursts_across_wraps", "only_while_enabled", "loads_reach_memory",
+                "cycles_follow_the_clock", "picks_its_ids")
+
+FITS, TOO_BIG = "256K 100", "8M 4"
+MEMWALK_LINES = {FITS: 100 * 256 * 1024 // 32, TOO_BIG: 4 * 8 * 1024 * 1024 // 32}
+AGREEMENT = 0.02
+
+#: Counts by workload and event.
+Counts = dict[tuple[str, str], float]
+
+
+class Machine(NamedTuple):
+    board: str
+    #: The selftests' variants that it has.
+    kinds: tuple[str, ...]
+    #: Tests that cannot apply to it.
+    without: tuple[str, ...] = ()
+    #: Events for the real perf to count while memwalk runs.
+    events: tuple[str, ...] = ()
+    dts: str = ""
+    qemu_args: tuple[str, ...] = ()
+
+
+def _device(options: str) -> tuple[str, str]:
+    return "-device", options
+
+
+def _ddr_node(address: int, spi: int, soc: str) -> str:
+    return (f'ddr-pmu@{address:x} {{ compatible = "fsl,{soc}-ddr-pmu"; reg = <{address} 0x1000>;'
+            f" interrupts = <GIC_SPI {spi} IRQ_TYPE_LEVEL_HIGH>; }};")
+
+
+def _pmcg_node(address: int, spi: int) -> str:
+    return (f'pmu@{address:x} {{ compatible = "arm,smmu-v3-pmcg"; reg = <{address} 0x1000>;'
+            f" interrupts = <GIC_SPI {spi} IRQ_TYPE_EDGE_RISING>; }};")
+
+
+L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
+NO_LINE = ("row11_spurious_interrupt", "dead_line", "stuck_line")
+
+MACHINES = {
+    "virt-a15": Machine("virt-a15", ("l2x0", "cci400"),
+                        events=(*L2_EVENTS, "CCI_400_r1/si_rrq_hs_any,source=0/")),
+    # Its L2 keeps the interrupt from non-secure code, and it has no PSCI to suspend with.
+    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), (*NO_LINE, "row13_suspend"), L2_EVENTS),
+    "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
+                        ("stuck_line",),
+                        ("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
+                         "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
+    "virt-nvhe": Machine("virt-nvhe", ("cci5xx",), ("stuck_line",)),
+    "l220": Machine("virt-a15", ("l2x0",), NO_LINE,
+                    dts='&l2 { compatible = "arm,l220-cache"; /delete-property/ interrupts; };',
+                    qemu_args=("-set", "device.l2x0.part=220")),
+    "other-parts": Machine(
+        "virt-el1", ("cci400", "ddr0", "ddr1", "ddr2", "pmcg", "pmcg_one_filter"),
+        # The counters of these DDR parts wrap.
+        ("stuck_line", "row08_loss_is_logged"),
+        dts=f"""&soc {{
+            cci@c090000 {{
+                compatible = "arm,cci-400";
+                reg = <0xc090000 0x1000>;
+                #address-cells = <1>;
+                #size-cells = <1>;
+                ranges = <0 0xc090000 0x10000>;
+                pmu@9000 {{
+                    compatible = "arm,cci-400-pmu,r0";
+                    reg = <0x9000 0x5000>;
+                    interrupts = <0 113 4>, <0 114 4>, <0 115 4>, <0 116 4>, <0 117 4>;
+                }};
+            }};
+            {_pmcg_node(0xc300000, 131)} {_pmcg_node(0xc320000, 132)}
+            {_ddr_node(0xc400000, 133, "imx8m")} {_ddr_node(0xc410000, 134, "imx8dxl")}
+            {_ddr_node(0xc420000, 135, "imx8")}
+        }};""",
+        qemu_args=(
+            *_device("armpmu-cci,id=CCI_400,addr=0xc090000,spi=113,revision=0"),
+            *_device("armpmu-pmcg,id=smmuv3_pmcg_c300,addr=0xc300000,spi=131,width=33"),
+            *_device("armpmu-pmcg,id=smmuv3_pmcg_c320,addr=0xc320000,spi=132,global-filter=on"),
+            *_device("armpmu-imx8-ddr,id=imx8_ddr0,addr=0xc400000,spi=133,soc=imx8m"),
+            *_device("armpmu-imx8-ddr,id=imx8_ddr1,addr=0xc410000,spi=134,soc=imx8dxl"),
+            *_device("armpmu-imx8-ddr,id=imx8_ddr2,addr=0xc420000,spi=135,soc=imx8"))),
+}
+
+#: The L2 as strict as its manual, and no interrupt for the CCI. Mainline can drive neither.
+STRICT = Machine("virt-a15", ("l2x0", "cci400"), NO_LINE,
+                 dts="&cci_pmu { /delete-property/ interrupts; };",
+                 qemu_args=("-set", "device.l2x0.strict-writes=on"))
+
+KINDS = {kind for machine in MACHINES.values() for kind in machine.kinds}
+#: The variants that have filters.
+FILTERED = {"cspmu0", "cspmu1", "ddr0", "ddr1", "pmcg", "pmcg_one_filter"}
+
+
+def _options(flag: str, values: tuple[str, ...]) -> str:
+    return "".join(f" {flag} {value}" for value in values)
+
+
+def _tests(machine: Machine, drivers: str) -> list[str]:
+    """The harness obeys the first option that matches a test."""
+    if drivers == "armpmu":
+        choice = _options("-T", machine.without) + _options("-v", machine.kinds)
+        programs = ["system_rules_test" + choice, "system_count_test" + choice]
+    else:
+        choice = _options("-V", tuple(sorted(KINDS - set(machine.kinds))))
+        choice += _options("-t", COMMON_TESTS)
+        programs = ["system_count_test" + choice]
+    if FILTERED & set(machine.kinds):
+        programs.insert(0, f"system_filter_test -t instances_count_side_by_side{choice}")
+    return programs
+
+
+def _perf_stat(label: str, events: str, workload: str) -> str:
+    return f"perf stat -a -x';' -e {events} memwalk {workload} 2>&1 | sed 's/^/# {label};/'\n"
+
+
+def _boot(machine: Machine, version: str, drivers: str = "armpmu") -> Boot:
+    command = ""
+    if machine.events:
+        events = ",".join(machine.events)
+        if drivers == "mainline":
+            events = events.replace("l2x0", "l2c_310")
+        command = "".join(_perf_stat(load, events, load) for load in (FITS, TOO_BIG))
+    if drivers == "armpmu" and L2_EVENTS[0] in machine.events:
+        command += _perf_stat("alias", "l2c_310/drreq/", FITS)
+    return Boot(machine.board, command + selftests(*_tests(machine, drivers)), drivers, version,
+                cpus=1, dts=machine.dts, qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=900)
+
+
+def _counts(output: str) -> Counts:
+    """What perf printed, with MB as bytes again."""
+    rows = re.findall(r"^# ([^;\n]+);([\d.]+);(\w*);([^;]+);", output, re.MULTILINE)
+    return {(label, event.replace("l2c_310", "l2x0")): float(count) * (1e6 if unit == "MB" else 1)
+            for label, count, unit, event in rows}
+
+
+def _near(name: str, value: float, expected: float, tolerance: float) -> tap.Result:
+    return tap.check(name, expected > 0 and abs(value - expected) <= tolerance * expected,
+                     f"{value:.0f} against {expected:.0f}")
+
+
+def _judge_perf(machine: Machine, output: str, ours: Counts,
+                theirs: Counts) -> Iterator[tap.Result]:
+    for event in machine.events:
+        # Few loads of the small set go past the L2, and few of the large set hit.
+        loads = [FITS] if event == L2_EVENTS[1] else [TOO_BIG]
+        for load in loads + [FITS] * (event == L2_EVENTS[0]):
+            yield _near(f"{event} of memwalk {load} as with mainline", ours.get((load, event), 0),
+                        theirs.get((load, event), 0), AGREEMENT)
+
+    if L2_EVENTS[0] in machine.events:
+        fits, too_big = (ours.get((load, L2_EVENTS[1]), 0) / ours.get((load, L2_EVENTS[0]), 1)
+                         for load in (FITS, TOO_BIG))
+        yield tap.check("a set that fits the L2 hits", 0.9 < fits <= 1, f"ratio {fits:.3f}")
+        yield tap.check("a far larger set misses", 0 < too_big < 0.1, f"ratio {too_big:.3f}")
+        yield _near("l2c_310/drreq/ counts the lines read", ours.get(("alias", L2_EVENTS[0]), 0),
+                    MEMWALK_LINES[FITS], 0.1)
+
+    if (event := "imx8_ddr0/axid-read/") in machine.events:
+        yield tap.check("perf prints bytes as MB", f";MB;{event}" in output)
+        # memwalk also fills its buffer once.
+        yield _near("the MB are those read", ours.get((TOO_BIG, event), 0),
+                    MEMWALK_LINES[TOO_BIG] * 32 * 5 / 4, 0.1)
+
+
+def _beside_mainline(machine: Machine, version: str) -> Iterator[tap.Result]:
+    outputs = {}
+    for drivers in ("armpmu", "mainline"):
+        outcome = boot.run(_boot(machine, version, drivers))
+        outputs[drivers] = outcome.output
+        yield from (result._replace(name=f"{drivers}: {result.name}")
+                    for result in tap.parse(outcome.output))
+        if outcome.trouble:
+            yield tap.check(f"{drivers}: boot", False, f"{outcome.trouble}; see {outcome.log}")
+    yield from _judge_perf(machine, outputs["armpmu"], _counts(outputs["armpmu"]),
+                           _counts(outputs["mainline"]))
+
+
+def _life(*tests: str) -> str:
+    return selftests("system_life_test" + _options("-r", tuple(f"life.{test}" for test in tests)))
+
+
+def _hotplug(version: str) -> Boot:
+    movable = ("cci5xx", "cspmu0", "ddr0", "pmcg")
+    return Boot("virt-vhe", _life(*(f"{kind}.row14_owner_goes_offline" for kind in movable),
+                                  *(f"{kind}.row15_no_unloading_under_an_event" for kind in movable),
+                                  "cspmu1.row14_all_its_cpus_go_offline",
+                                  "cspmu1.row14_its_cpu_comes_up_late"),
+                version=version, dts="&cspmu1 { cpus = <&cpu1>; };")
+
+
+def _reloads(board: str, kinds: tuple[str, ...], version: str, *flavours: str) -> Boot:
+    tests = ("row15_no_unloading_under_an_event", "row16_reloads", "row16_probe_fails_at_each_step")
+    return Boot(board, _life(*(f"{kind}.{test}" for kind in kinds for test in tests)),
+                version=version, flavours=flavours, cpus=1, qemu_args=SKIP_IDLE, timeout=3600)
+
+
+def _stopped_by(ending: str, machine: Machine, events: dict[str, str],
+                version: str) -> Iterator[tap.Result]:
+    """End the machine under open events. The models then tell the log what still runs."""
+    command = (f"perf stat -a -e {','.join(f'{pmu}/{terms}/' for pmu, terms in events.items())} "
+               "sh -c 'echo running before: $(cat /sys/kernel/debug/armpmu/* | grep -c running)"
+               f" >/dev/kmsg; {ending}'")
+    outcome = boot.run(Boot(machine.board, command, version=version, cpus=1, dts=machine.dts,
+                            qemu_args=machine.qemu_args))
+    log = outcome.log.read_text()
+    message = "Starting new kernel" if ending == "kexec-off" else "Power down"
+    yield tap.check("the machine ends under open events",
+                    outcome.trouble.startswith("the machine stopped early") and message in log and
+                    f"running before: {len(events)}" in log, f"see {outcome.log}")
+    for pmu in events:
+        yield tap.check(f"{pmu} is stopped", f"{pmu} ends with 0 counters running" in log,
+                        f"see {outcome.log}")
+
+
+def cases(version: str) -> Iterator[Case]:
+    for name, machine in MACHINES.items():
+        yield Case(name, partial(_beside_mainline, machine, version), slow=name == "l220")
+    yield tap_case("strict", _boot(STRICT, version))
+    yield tap_case("hotplug", _hotplug(version))
+
+    yield tap_case("reloads", _reloads("virt-a15", ("l2x0",), version))
+    arm64_modules = ("cci5xx", "cspmu0", "ddr0", "pmcg")
+    yield tap_case("reloads-arm64", _reloads("virt-vhe", arm64_modules, version), slow=True)
+    yield tap_case("leaks", _reloads("virt-a15", ("l2x0",), version, "debug"), slow=True)
+
+    on_a15 = {"l2x0": "irhit", "CCI_400_r1": "cycles"}
+    on_vhe = {"CCI_550": "event=1,source=1", "arm_cspmu_0": "cycles", "arm_cspmu_1": "cycles",
+              "imx8_ddr0": "precharge", "smmuv3_pmcg_c300": "cycles"}
+    on_el1 = {"CCI_400": "cycles", "imx8_ddr0": "precharge", "smmuv3_pmcg_c300": "cycles"}
+    for name, ending, machine, events in [
+            ("shutdown", "poweroff -f", MACHINES["virt-vhe"], on_vhe),
+            ("kexec-arm", "kexec-off", MACHINES["virt-a15"], on_a15),
+            ("kexec-arm64", "kexec-off", MACHINES["other-parts"], on_el1)]:
+        yield Case(name, partial(_stopped_by, ending, machine, events, version))

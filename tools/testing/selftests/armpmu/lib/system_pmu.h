@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the system_* tests know about each kind of system PMU, and what they do to one. */
+#ifndef ARMPMU_LIB_SYSTEM_PMU_H
+#define ARMPMU_LIB_SYSTEM_PMU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define WRAP	(1ULL << 32)
+#define SECOND	1000000000ULL
+
+struct pmu_kind {
+	/* The name is the first that matches one of these patterns. */
+	const char *patterns[2];
+	/* Ours, and mainline's. */
+	const char *modules[2];
+	/* Programmable counters, in the lab. */
+	int counters;
+	/* The fastest that the tests inject, in a second. */
+	uint64_t top_rate;
+	/* Two events that a model counts only when they are injected. */
+	uint32_t quiet[2];
+	/* An event for each line that is read from memory. */
+	uint32_t reads;
+	/* Configurations that select nothing, ended by zero. */
+	uint64_t unknown[4];
+};
+
+extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
+			     kind_ddr0, kind_ddr1, kind_ddr2, kind_pmcg, kind_pmcg_one_filter;
+
+/* For a fixture whose variants have only the member "kind". */
+#define ADD_KIND(fixture, name) FIXTURE_VARIANT_ADD(fixture, name) { &kind_##name }
+
+struct system_pmu {
+	const struct pmu_kind *kind;
+	char *name;
+	/* -1 on a real board. */
+	int model;
+	int counters;
+};
+
+/* Find the PMU, and move to the CPU that owns it. Returns NULL, or a reason to skip. */
+const char *system_pmu_find(struct system_pmu *pmu, const struct pmu_kind *kind, bool needs_model);
+
+/* As pmu_open(), by the event's code. */
+int system_open(const struct system_pmu *pmu, uint64_t code, int group);
+/* Open and enable an event, or end the program. */
+int system_start(const struct system_pmu *pmu, uint64_t code);
+int system_start_terms(const struct system_pmu *pmu, const char *terms);
+
+/*
+ * Inject at this rate, in bursts with sleeps between. On the PMU's own CPU no
+ * burst can meet a driver that has paused the counters, so all must be counted.
+ */
+void system_inject(const struct system_pmu *pmu, uint32_t code, uint64_t rate, uint64_t count);
+
+/* The loaded module that drives the PMU, or NULL. */
+const char *system_module(const struct system_pmu *pmu);
+/* These return zero or a negative errno. */
+int module_load(const char *name);
+int module_unload(const char *name);
+
+/* All of a small file, or an empty string. The caller frees it. */
+char *file_contents(const char *path);
+
+#endif

@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * System PMUs count what their models saw. Many seconds pass in these tests, so
+ * the lab runs them with a clock that skips idle time.
+ */
+#include <glob.h>
+#include <inttypes.h>
+
+#include "../kselftest_harness.h"
+#include "lib/model.h"
+#include "lib/perf.h"
+#include "lib/system.h"
+#include "lib/system_pmu.h"
+
+#define SEVERAL_WRAPS	(3 * WRAP + 123456789)
+#define PATIENCE	300
+#define LINE_BYTES	32
+
+FIXTURE(count) {
+	struct system_pmu pmu;
+	uint32_t event;
+	int log;
+};
+
+FIXTURE_VARIANT(count) {
+	const struct pmu_kind *kind;
+};
+
+ADD_KIND(count, l2x0);
+ADD_KIND(count, cci400);
+ADD_KIND(count, cci5xx);
+ADD_KIND(count, cspmu0);
+ADD_KIND(count, cspmu1);
+ADD_KIND(count, ddr0);
+ADD_KIND(count, ddr1);
+ADD_KIND(count, ddr2);
+ADD_KIND(count, pmcg);
+ADD_KIND(count, pmcg_one_filter);
+
+FIXTURE_SETUP(count)
+{
+	const char *missing = system_pmu_find(&self->pmu, variant->kind, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+	self->event = variant->kind->quiet[0];
+	self->log = kernel_log_open();
+}
+
+FIXTURE_TEARDOWN(count)
+{
+	model_stream(self->pmu.model, self->event, 0, 0, 0);
+	model_set_faults(self->pmu.model, 0);
+}
+
+static bool is_ddr(const struct system_pmu *pmu)
+{
+	return !strncmp(pmu->name, "imx8_ddr", 8);
+}
+
+static struct model_totals since(const struct system_pmu *pmu, uint32_t event,
+				 struct model_totals before)
+{
+	struct model_totals now = model_totals(pmu->model, event);
+
+	return (struct model_totals){
+		now.occurred - before.occurred,
+		now.counted - before.counted,
+		now.missed_stopped - before.missed_stopped,
+		now.missed_saturated - before.missed_saturated,
+	};
+}
+
+/* Events come evenly at the top rate, so also while the driver is at work. */
+static struct model_totals stream(const struct system_pmu *pmu, uint32_t event, uint64_t count)
+{
+	struct model_totals before = model_totals(pmu->model, event);
+
+	model_stream(pmu->model, event, 0, pmu->kind->top_rate, count);
+	sleep_ns(count / (pmu->kind->top_rate / 1000) * (SECOND / 1000) + SECOND / 100);
+	return since(pmu, event, before);
+}
+
+TEST_F_TIMEOUT(count, bursts_across_wraps, PATIENCE)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	/* Mainline's DDR driver allows for one event in four cycles. */
+	uint64_t rate = is_ddr(pmu) ? model_status(pmu->model).clock_hz / 4 : pmu->kind->top_rate;
+	int fd = system_start(pmu, self->event), other = system_start(pmu, pmu->kind->quiet[1]);
+
+	system_inject(pmu, self->event, rate, SEVERAL_WRAPS);
+	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
+	EXPECT_EQ(0, perf_count(other));
+
+	system_inject(pmu, pmu->kind->quiet[1], rate, WRAP + 1);
+	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
+	EXPECT_EQ(WRAP + 1, perf_count(other));
+}
+
+TEST_F(count, only_while_enabled)
+{
+	int model = self->pmu.model, fd = system_open(&self->pmu, self->event, -1);
+
+	ASSERT_LE(0, fd);
+	model_inject(model, self->event, 1);
+	perf_enable(fd);
+	EXPECT_LT(0, model_status(model).running);
+	model_inject(model, self->event, 20);
+	perf_disable(fd);
+	model_inject(model, self->event, 300);
+	perf_enable(fd);
+	model_inject(model, self->event, 4000);
+	EXPECT_EQ(4020, perf_count(fd));
+	close(fd);
+	EXPECT_EQ(0, model_status(model).running);
+}
+
+TEST_F(count, loads_reach_memory)
+{
+	const size_t bytes = 4 << 20, lines = bytes / LINE_BYTES, passes = 2;
+	const struct system_pmu *pmu = &self->pmu;
+	char *buffer = malloc(bytes);
+	int fd;
+
+	ASSERT_TRUE(!!buffer);
+	memset(buffer, 1, bytes);
+	fd = system_start(pmu, pmu->kind->reads);
+	for (size_t line = 0; line < passes * lines; line++)
+		__atomic_load_n(&buffer[line % lines * LINE_BYTES], __ATOMIC_RELAXED);
+	perf_disable(fd);
+
+	/* The 512 KiB cache may have the end of the buffer at first, and has dirty lines. */
+	EXPECT_LE(passes * lines - lines / 8, perf_count(fd));
+	EXPECT_GE(passes * lines + lines / 4, perf_count(fd));
+}
+
+TEST_F(count, more_events_than_counters_take_turns)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	const uint64_t rate = 100000000;
+	struct model_totals before = model_totals(pmu->model, self->event);
+	int events = pmu->counters + 2, *fds = calloc(events, sizeof(*fds));
+	uint64_t sum = 0;
+
+	model_stream(pmu->model, self->event, 0, rate, MODEL_FOREVER);
+	for (int i = 0; i < events; i++)
+		fds[i] = system_start(pmu, self->event);
+	sleep_ns(SECOND / 2);
+
+	for (int i = 0; i < events; i++)
+		perf_disable(fds[i]);
+	for (int i = 0; i < events; i++) {
+		struct reading reading = perf_read(fds[i]);
+		uint64_t expected = reading.time_running / (SECOND / rate);
+
+		EXPECT_LT(reading.time_enabled / 4, reading.time_running);
+		EXPECT_GT(reading.time_enabled, reading.time_running);
+		EXPECT_LE(expected - expected / 20, reading.count);
+		EXPECT_GE(expected + expected / 20, reading.count);
+		sum += reading.count;
+	}
+	EXPECT_EQ(since(pmu, self->event, before).counted, sum);
+}
+
+TEST_F_TIMEOUT(count, row08_exact_at_the_top_rate, PATIENCE)
+{
+	int fd = system_start(&self->pmu, self->event);
+	struct model_totals seen = stream(&self->pmu, self->event, SEVERAL_WRAPS);
+
+	TH_LOG("of %" PRIu64 ", %" PRIu64 " came while stopped and %" PRIu64 " while full",
+	       seen.occurred, seen.missed_stopped, seen.missed_saturated);
+	ASSERT_EQ(SEVERAL_WRAPS, seen.occurred);
+	EXPECT_EQ(seen.counted, perf_count(fd));
+	EXPECT_EQ(0, seen.missed_saturated);
+	EXPECT_GT(SEVERAL_WRAPS / 10000, seen.missed_stopped);
+	EXPECT_EQ(0, kernel_log_count(self->log, "events were lost"));
+}
+
+/* The kernel notes the time whenever every handler of a line returns IRQ_NONE. */
+static uint64_t unhandled_stamps(void)
+{
+	uint64_t sum = 0;
+	glob_t lines;
+
+	if (glob("/proc/irq/*/spurious", 0, NULL, &lines))
+		return 0;
+	for (size_t i = 0; i < lines.gl_pathc; i++) {
+		char *text = file_contents(lines.gl_pathv[i]);
+		char *stamp = strstr(text, "last_unhandled ");
+
+		sum += stamp ? strtoull(strchr(stamp, ' '), NULL, 10) : 0;
+		free(text);
+	}
+	globfree(&lines);
+	return sum;
+}
+
+TEST_F(count, row11_spurious_interrupt)
+{
+	int fd = system_start(&self->pmu, self->event);
+	uint64_t stamps = unhandled_stamps();
+
+	model_inject(self->pmu.model, self->event, 1000);
+	sleep_ns(SECOND / 50);
+	model_spurious_interrupt(self->pmu.model);
+	sleep_ns(SECOND / 50);
+	EXPECT_NE(stamps, unhandled_stamps())
+		TH_LOG("no handler returned IRQ_NONE");
+	EXPECT_EQ(1000, perf_count(fd));
+	model_inject(self->pmu.model, self->event, 1);
+	EXPECT_EQ(1001, perf_count(fd));
+}
+
+TEST_F_TIMEOUT(count, row12_twins_read_the_same, PATIENCE)
+{
+	int leader = system_open(&self->pmu, self->event, -1);
+	int twin = system_open(&self->pmu, self->event, leader);
+	struct model_totals before = model_totals(self->pmu.model, self->event);
+
+	ASSERT_LE(0, leader);
+	ASSERT_LE(0, twin);
+	model_stream(self->pmu.model, self->event, 0, variant->kind->top_rate, MODEL_FOREVER);
+	perf_enable(leader);
+	sleep_ns(SEVERAL_WRAPS * SECOND / variant->kind->top_rate);
+	perf_disable(leader);
+
+	EXPECT_LT(3 * WRAP, perf_count(leader));
+	EXPECT_EQ(perf_count(leader), perf_count(twin));
+	EXPECT_EQ(since(&self->pmu, self->event, before).counted, 2 * perf_count(leader));
+}
+
+TEST_F_TIMEOUT(count, row13_suspend, PATIENCE)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	int running = system_start(pmu, self->event);
+	int stopped = system_start(pmu, pmu->kind->quiet[1]);
+	uint64_t power_downs = model_status(pmu->model).power_downs;
+
+	model_inject(pmu->model, self->event, 1000);
+	model_inject(pmu->model, pmu->kind->quiet[1], 7);
+	perf_disable(stopped);
+
+	if (suspend_to_ram() || model_status(pmu->model).power_downs == power_downs)
+		SKIP(return, "this board cannot suspend to RAM");
+
+	model_inject(pmu->model, pmu->kind->quiet[1], 50);
+	model_inject(pmu->model, self->event, 234);
+	EXPECT_EQ(1234, perf_count(running));
+	system_inject(pmu, self->event, pmu->kind->top_rate, 2 * WRAP);
+	EXPECT_EQ(1234 + 2 * WRAP, perf_count(running));
+	EXPECT_EQ(7, perf_count(stopped));
+}
+
+TEST_F_TIMEOUT(count, dead_line, PATIENCE)
+{
+	/* A counter that is zeroed in time, or is too wide to wrap, never asks for the line. */
+	bool needs_line = variant->kind != &kind_l2x0 && variant->kind != &kind_cspmu1 &&
+			  !is_ddr(&self->pmu);
+	int fd = system_start(&self->pmu, self->event);
+
+	model_set_faults(self->pmu.model, MODEL_DEAD_LINE);
+	system_inject(&self->pmu, self->event, variant->kind->top_rate, SEVERAL_WRAPS);
+	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
+	EXPECT_EQ(needs_line, kernel_log_count(self->log, "interrupt is dead"));
+}
+
+/* The kernel turns the line off for good, so this comes last. */
+TEST_F_TIMEOUT(count, stuck_line, PATIENCE)
+{
+	int fd = system_start(&self->pmu, self->event);
+	uint64_t stamps = unhandled_stamps();
+
+	model_set_faults(self->pmu.model, MODEL_STUCK_LINE);
+	system_inject(&self->pmu, self->event, variant->kind->top_rate, SEVERAL_WRAPS);
+	EXPECT_NE(stamps, unhandled_stamps());
+	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
+}
+
+/* Counters that stop when they are full. */
+FIXTURE(full) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(full) {
+	const struct pmu_kind *kind;
+};
+
+ADD_KIND(full, l2x0);
+ADD_KIND(full, ddr0);
+
+FIXTURE_SETUP(full)
+{
+	const char *missing = system_pmu_find(&self->pmu, variant->kind, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(full)
+{
+}
+
+TEST_F(full, row08_loss_is_logged)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	uint32_t event = pmu->kind->quiet[0];
+	struct model_totals before = model_totals(pmu->model, event);
+	/* The second wording is that of mainline's L2 driver. */
+	int log = kernel_log_open(), same_log = kernel_log_open();
+	int fd = system_start(pmu, event);
+
+	model_inject(pmu->model, event, 2 * WRAP);
+	ASSERT_LT(0, since(pmu, event, before).missed_saturated);
+	sleep_ns(2 * SECOND);
+	model_inject(pmu->model, event, 1000);
+
+	EXPECT_EQ(WRAP - 1 + 1000, perf_count(fd));
+	EXPECT_LT(0, kernel_log_count(log, " lost") + kernel_log_count(same_log, "saturated"));
+}
+
+/* Counters of cycles. */
+FIXTURE(clock) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(clock) {
+	const struct pmu_kind *kind;
+};
+
+ADD_KIND(clock, cci400);
+ADD_KIND(clock, cspmu0);
+ADD_KIND(clock, cspmu1);
+ADD_KIND(clock, ddr0);
+ADD_KIND(clock, pmcg);
+
+FIXTURE_SETUP(clock)
+{
+	const char *missing = system_pmu_find(&self->pmu, variant->kind, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(clock)
+{
+}
+
+TEST_F_TIMEOUT(clock, cycles_follow_the_clock, PATIENCE)
+{
+	uint64_t hz = model_status(self->pmu.model).clock_hz, expected;
+	int fd = system_start_terms(&self->pmu, "cycles");
+	struct reading reading;
+
+	sleep_ns(SEVERAL_WRAPS * SECOND / hz);
+	perf_disable(fd);
+	reading = perf_read(fd);
+	expected = reading.time_running / 1000 * hz / (SECOND / 1000);
+	EXPECT_LE(expected - expected / 1000, reading.count);
+	EXPECT_GE(expected + expected / 1000, reading.count);
+}
+
+TEST_HARNESS_MAIN
