@@ -10,6 +10,9 @@ from pathlib import Path
 from .cache import REPO, Arg
 from .tap import Result, check
 
+#: What each level of make adds to a compiler's error.
+MAKE_GIVING_UP = r"make(\[\d+\])?: (Target .* not remade.*|.* Error \d+)\n"
+
 
 def run(*command: Arg, cwd: Path = REPO,
         env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:

@@ -71,16 +71,17 @@ def _source_tree(stage: Stage, name: str, kernel: Kernel) -> Path:
     pristine = sources.linux(kernel.version)
     files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
     linux = overlaid(name, pristine, files)
-    copied = linux.with_name("state")
-    state = sources.users_linux_state()
-    if state and not (copied.exists() and copied.read_text() == state):
-        shutil.rmtree(linux.parent)
-        linux = overlaid(name, pristine, files)
-        # kbuild refuses a source that has been built in. This removes only our links.
-        if (linux / ".config").exists() or (linux / "include/config").exists():
-            for arch in IMAGE:
-                stage.run("make", "-C", linux, f"ARCH={arch}", "mrproper")
+    if state := sources.users_linux_state():
+        copied = linux.with_name("state")
+        if copied.exists() and copied.read_text() != state:
+            shutil.rmtree(linux.parent)
+            linux = overlaid(name, pristine, files)
         copied.write_text(state)
+        # kbuild refuses a source that has been built in. This removes only our links.
+        for arch in IMAGE:
+            if any((linux / path).exists()
+                   for path in (".config", "include/config", f"arch/{arch}/include/generated")):
+                stage.run("make", "-C", linux, f"ARCH={arch}", "mrproper")
     return linux
 
 

@@ -13,7 +13,7 @@ from . import debian, devicetree, kernel, sources, tree
 from .boards import BOARDS
 from .cache import (CACHE, LAB, REPO, Arg, LabError, Stage, cached, digest, files_in, lock,
                     write_if_changed)
-from .host import run, silent
+from .host import MAKE_GIVING_UP, run, silent
 from .settings import Settings
 from .suites import Case
 from .tap import Result, Verdict, check
@@ -100,7 +100,7 @@ def compiled(arch: str) -> Iterator[Result]:
         wanted = (LAB / "config/armpmu.config").read_text()
         for backend in re.findall(r"CONFIG_ARMPMU\w+=m", wanted):
             yield check(f"{backend} can be chosen", backend in options)
-        shop.make("modules_prepare")
+        shop.make("W=1e", "modules_prepare")
         goals: dict[str, list[Arg]] = {"drivers": [
             "drivers/perf/armpmu/",
             *(path.with_suffix(".o") for path in _files(".c", below=[f"arch/{arch}"]))]}
@@ -109,7 +109,7 @@ def compiled(arch: str) -> Iterator[Result]:
                              *(path.relative_to(folder).with_suffix(".o")
                                for path in _files(".c", below=[folder]))]
         for name, goal in goals.items():
-            yield silent(name, *shop.command("--silent", *strict, *goal))
+            yield silent(name, *shop.command("--silent", *strict, *goal), chatter=MAKE_GIVING_UP)
 
 
 def bindings() -> Iterator[Result]:

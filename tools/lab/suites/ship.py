@@ -231,8 +231,9 @@ def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
         missing = ({f"CONFIG_{name}={value}" for name, value in chosen.items()} -
                    set((objects / ".config").read_text().splitlines()))
         yield check("the options can be chosen", not missing, str(missing))
-        stage.run(*make, "W=1", "modules_prepare")
-        yield host.silent("no warning", *make, "--keep-going", "W=1e", *goals)
+        stage.run(*make, "W=1e", "modules_prepare")
+        yield host.silent("no warning", *make, "--keep-going", "W=1e", *goals,
+                          chatter=host.MAKE_GIVING_UP)
 
 
 def installed_kernel(version: str) -> Iterator[Result]:
