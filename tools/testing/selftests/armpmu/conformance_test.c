@@ -25,20 +25,38 @@ struct check {
 
 struct options options = { .counters = -1, .fixed = -1, .width = -1, .seconds = -1 };
 
-static const char * const complaints[] = {
-	"WARNING:", "BUG:", "events were lost", "interrupt is dead", "interrupt is stuck",
-};
-
-static int log_readers[ARRAY_SIZE(complaints)];
+static int kernel_log;
 static bool failed;
 static char skip_reason[256];
 static const char *only, *left_out;
 
+static bool is_complaint(const char *line, const char *pmu)
+{
+	static const char * const troubles[] = {
+		"events were lost", "interrupt is dead", "interrupt is stuck",
+	};
+	char subject[NAME_MAX + 4];
+
+	snprintf(subject, sizeof(subject), " %s: ", pmu);
+	for (int i = 0; i < ARRAY_SIZE(troubles); i++)
+		if (strstr(line, troubles[i]) && strstr(line, subject))
+			return true;
+	return strstr(line, "WARNING:") || strstr(line, "BUG:");
+}
+
 static void check_log(struct target *target)
 {
-	for (int i = 0; i < ARRAY_SIZE(complaints); i++)
-		if (kernel_log_count(log_readers[i], complaints[i]))
-			fail("the kernel logged \"%s\" during the checks; see dmesg", complaints[i]);
+	char record[8192];
+	ssize_t length;
+
+	/* EPIPE says that some records were overwritten; the rest follow. */
+	while ((length = read(kernel_log, record, sizeof(record) - 1)) > 0 ||
+	       (length < 0 && errno == EPIPE)) {
+		record[length > 0 ? length : 0] = '\0';
+		record[strcspn(record, "\n")] = '\0';
+		if (is_complaint(record, target->name))
+			fail("the kernel logged: %s", strchr(record, ';') + 1);
+	}
 }
 
 static const struct check checks[] = {
@@ -166,14 +184,12 @@ static void run_checks(const char *pmu)
 {
 	struct target target;
 
-	for (int i = 0; i < ARRAY_SIZE(complaints); i++)
-		log_readers[i] = kernel_log_open();
+	kernel_log = kernel_log_open();
 	learn_target(&target, pmu);
 	for (int i = 0; i < ARRAY_SIZE(checks); i++)
 		if (is_wanted(&checks[i], pmu))
 			run_check(&checks[i], &target);
-	for (int i = 0; i < ARRAY_SIZE(complaints); i++)
-		close(log_readers[i]);
+	close(kernel_log);
 }
 
 static void print_help(void)

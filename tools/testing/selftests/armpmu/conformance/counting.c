@@ -246,8 +246,8 @@ void check_selection(struct target *target)
 	close_events();
 	if (!found) {
 		if (contrast.compared)
-			fail("%d other events all count much like %s: is the selector written?",
-			     contrast.compared, target->busy.terms);
+			fail("%d other events all count much like %s: %s", contrast.compared,
+			     target->busy.terms, "is the selector written, and the stride right?");
 		else
 			skip("no other event shares a group with %s", target->busy.terms);
 		return;

@@ -104,12 +104,12 @@ struct reading measure_step(int fd)
 	};
 }
 
-/* A counter that goes back shows as a gain of much of its range, at an absurd rate. */
+/* A counter that goes back shows as a gain of over half its range, at an absurd rate. */
 bool is_jump(const struct target *target, struct reading step)
 {
 	int width = target->width > 0 ? MIN(target->width, 32) : 32;
 
-	return step.count >> (width - 2) && step.count > 50 * target->rate * step.time_running;
+	return step.count >> (width - 1) && step.count > 50 * target->rate * step.time_running;
 }
 
 /* Without a common gate, counters start and stop a moment apart. */

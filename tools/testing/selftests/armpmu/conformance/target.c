@@ -145,26 +145,30 @@ bool find_event(struct target *target, bool (*visit)(struct target *, const stru
 	return found;
 }
 
-/* The lowest rate of a few steps, which a jump cannot inflate; zero unless all of them count. */
+static int compare_rates(const void *a, const void *b)
+{
+	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
+}
+
+/* The median of a few steps, which one jump or stall cannot bend; zero unless all count. */
 static double steady_rate(struct target *target, const struct event *event)
 {
 	int fd = open_event(target, event, -1);
-	double lowest = 0;
+	double rates[TRIES];
 
 	if (fd < 0)
 		return 0;
 	perf_enable(fd);
 	for (int i = 0; i < TRIES; i++) {
 		struct reading step = measure_step(fd);
-		double rate = (double)step.count / (step.time_running ?: 1);
 
 		/* A handful of events is too few to compare counters by. */
 		if (step.count < (options.busy ? 1 : 100))
 			return 0;
-		if (!i || rate < lowest)
-			lowest = rate;
+		rates[i] = (double)step.count / (step.time_running ?: 1);
 	}
-	return lowest;
+	qsort(rates, TRIES, sizeof(*rates), compare_rates);
+	return rates[TRIES / 2];
 }
 
 /* Prefer an event that counts, then one that fits more counters. Stop at one that does both. */
