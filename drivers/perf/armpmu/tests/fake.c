@@ -1,0 +1,593 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <kunit/device.h>
+#include <linux/cpu.h>
+#include <linux/irq.h>
+#include <linux/module.h>
+#include <linux/sched.h>
+
+#include "../compat.h"
+#include "../internal.h"
+#include "fake.h"
+
+/* The selector of the upper counter of a pair. */
+#define FAKE_CARRIES	U64_MAX
+
+#define for_each_counter(counter, fake)							\
+	for (typeof(&(fake)->counters[0]) counter = (fake)->counters;			\
+	     counter < (fake)->counters + (fake)->nr_counters; counter++)
+
+enum { FIELD_PAIRED, FIELD_BANKS };
+
+static const struct armpmu_field fake_fields[] = {
+	[FIELD_PAIRED]	= { "paired", 0, 24, 24, ARMPMU_TO_MAP },
+	[FIELD_BANKS]	= { "banks", 0, 25, 30, ARMPMU_TO_MAP },
+	ARMPMU_CODE_FIELD("event", 0, 7),
+	{ "filter", 0, 8, 15, ARMPMU_TO_FILTER },
+	{ "shared", 0, 16, 23, ARMPMU_TO_SHARED },
+	{}
+};
+
+static const struct armpmu_event fake_events[] = {
+	ARMPMU_EVENT("reads", 1, ARMPMU_BYTES(64)),
+	ARMPMU_EVENT("writes", 2),
+	ARMPMU_EVENT("misses", 3),
+	ARMPMU_EVENT("cycles", 4),
+	{}
+};
+
+/* KUnit cannot report with interrupts off, so the first fault waits for the test's end. */
+static void fake_demand(struct fake *fake, bool holds, const char *fault)
+{
+	if (!holds && !fake->broken_promise)
+		fake->broken_promise = fault;
+}
+
+static u64 fake_mask(const struct fake_counter *counter, bool paired)
+{
+	return GENMASK_ULL(min(counter->bank->width << paired, 64) - 1, 0);
+}
+
+static u64 fake_get(const struct fake_counter *counter, bool paired)
+{
+	return counter->value | (paired ? counter[1].value << counter->bank->width : 0);
+}
+
+static void fake_set(struct fake_counter *counter, bool paired, u64 value)
+{
+	counter->value = value & fake_mask(counter, false);
+	if (paired)
+		counter[1].value = (value >> counter->bank->width) & fake_mask(counter, false);
+}
+
+static bool fake_runs(const struct fake *fake, const struct fake_counter *counter)
+{
+	if (!counter->bank || !(fake->gate_open || fake->spec.lacks & FAKE_ENABLE))
+		return false;
+	return counter->started || counter->bank->pacer || fake->spec.lacks & FAKE_START_STOP;
+}
+
+unsigned int fake_counting(const struct fake *fake)
+{
+	unsigned int count = 0;
+
+	for_each_counter(counter, fake)
+		count += fake_runs(fake, counter);
+	return count;
+}
+
+static bool fake_sees(const struct fake *fake, const struct fake_counter *counter,
+		      enum fake_code code, u8 id)
+{
+	const struct armpmu_config *config = &counter->config;
+	u64 selected = config->code;
+
+	if (!fake_runs(fake, counter))
+		return false;
+	if (counter->bank->fixed)
+		selected = counter->bank->code + (counter - fake->counters) - counter->bank->first;
+	if (selected == FAKE_CYCLES || counter->bank->fixed)
+		return selected == FAKE_CYCLES || selected == code;
+	return selected == code && (!config->filter || config->filter == id) &&
+	       (!config->uses_shared || fake->shared_filter == id);
+}
+
+/* How many of @count events can happen before the whole block stops. */
+static u64 fake_headroom(const struct fake *fake, enum fake_code code, u8 id, u64 count)
+{
+	if (fake->spec.desc.overflow == ARMPMU_WINDOWED)
+		return min(count, fake->window_left);
+	if (fake->spec.desc.overflow != ARMPMU_STOPS_ALL)
+		return count;
+
+	for_each_counter(counter, fake) {
+		bool paired = counter->config.paired;
+		u64 left;
+
+		if (!fake_runs(fake, counter) || counter->config.code == FAKE_CARRIES)
+			continue;
+		left = fake_mask(counter, paired) - fake_get(counter, paired);
+		if (!left || fake_sees(fake, counter, code, id))
+			count = min(count, left);
+	}
+	return count;
+}
+
+static void fake_advance(struct fake *fake, enum fake_code code, u8 id, u64 count)
+{
+	enum armpmu_overflow mode = fake->spec.desc.overflow;
+	bool sticks = mode == ARMPMU_SATURATES || mode == ARMPMU_STOPS_ALL;
+
+	count = fake_headroom(fake, code, id, count);
+	if (!fake->powered || !count)
+		return;
+
+	for_each_counter(counter, fake) {
+		bool paired = counter->config.paired;
+		u64 value, left;
+
+		if (!fake_sees(fake, counter, code, id))
+			continue;
+		value = fake_get(counter, paired);
+		left = fake_mask(counter, paired) - value;
+		if (sticks ? count >= left : count > left) {
+			counter->overflowed |= mode != ARMPMU_WINDOWED;
+			fake->wraps++;
+		}
+		fake_set(counter, paired, value + (sticks ? min(count, left) : count));
+	}
+
+	if (mode == ARMPMU_WINDOWED && fake->gate_open) {
+		fake->window_left -= count;
+		fake->counters[0].overflowed |= !fake->window_left;
+	}
+}
+
+static struct fake *fake_begin_op(struct arm_pmu *pmu)
+{
+	struct fake *fake = pmu->desc.priv;
+
+	fake_demand(fake, irqs_disabled(), "an op ran with interrupts on");
+	fake_demand(fake, atomic_inc_return(&fake->in_op) == 1, "two ops ran at once");
+	fake_demand(fake, fake->powered, "an op ran without power");
+	fake_demand(fake, !fake->needs_reset, "an op ran between power-up and reset");
+	if (pmu->desc.flags & ARMPMU_STRICT_CPUS)
+		fake_demand(fake, cpumask_test_cpu(raw_smp_processor_id(), pmu->desc.cpus),
+			    "an op ran on a CPU that cannot reach the registers");
+	fake->ops_called++;
+	if (fake->busy)
+		fake_advance(fake, FAKE_READS, 0, 1);
+	return fake;
+}
+
+DEFINE_CLASS(fake_op, struct fake *, atomic_dec(&_T->in_op), fake_begin_op(pmu),
+	     struct arm_pmu *pmu)
+
+static struct fake_counter *fake_counter(struct fake *fake, const struct armpmu_counter *wanted)
+{
+	struct fake_counter *counter = &fake->counters[wanted->index];
+
+	fake_demand(fake, counter->bank && counter->bank->width == wanted->width &&
+		    counter->bank->fixed == wanted->fixed, "an op got a counter that does not exist");
+	fake_demand(fake, !wanted->config.paired || (wanted->index % 2 == 0 && counter[1].bank),
+		    "a pair is not an even counter and the next");
+	return counter;
+}
+
+static void fake_demand_still(struct fake *fake, struct fake_counter *counter, const char *fault)
+{
+	bool can_stop = ~fake->spec.lacks & (FAKE_ENABLE | FAKE_START_STOP);
+
+	fake_demand(fake, !can_stop || !fake_runs(fake, counter), fault);
+}
+
+static void fake_clear_if(struct fake *fake, enum armpmu_flag flag)
+{
+	if (fake->spec.desc.flags & flag) {
+		for_each_counter(counter, fake)
+			counter->value = 0;
+	}
+}
+
+static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
+{
+	CLASS(fake_op, fake)(pmu);
+	struct fake_counter *counter = fake_counter(fake, wanted);
+
+	return fake_get(counter, wanted->config.paired) |
+	       (0xa5a5a5a5a5a5a5a5ULL & ~fake_mask(counter, wanted->config.paired));
+}
+
+static void fake_write(struct arm_pmu *pmu, const struct armpmu_counter *wanted, u64 value)
+{
+	CLASS(fake_op, fake)(pmu);
+	struct fake_counter *counter = fake_counter(fake, wanted);
+
+	fake_demand_still(fake, counter, "a running counter was written");
+	fake_demand(fake, !value || !(pmu->desc.flags & ARMPMU_WRITES_ZERO),
+		    "a counter that can only be cleared was given another value");
+	fake->writes++;
+	fake_set(counter, wanted->config.paired, value);
+	fake_clear_if(fake, ARMPMU_WRITE_CLEARS);
+}
+
+static void fake_program(struct fake *fake, const struct armpmu_counter *wanted)
+{
+	struct fake_counter *counter = fake_counter(fake, wanted);
+
+	fake_demand_still(fake, counter, "a running counter was given an event");
+	counter->config = wanted->config;
+	if (wanted->config.uses_shared)
+		fake->shared_filter = wanted->config.shared;
+	if (wanted->config.paired) {
+		fake_demand_still(fake, counter + 1, "a running counter became half of a pair");
+		counter[1].config = (struct armpmu_config){ .code = FAKE_CARRIES };
+	}
+}
+
+static void fake_select(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
+{
+	CLASS(fake_op, fake)(pmu);
+
+	fake->selects++;
+	fake_program(fake, wanted);
+}
+
+static void fake_start(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
+{
+	CLASS(fake_op, fake)(pmu);
+
+	if (fake->spec.lacks & FAKE_SELECT)
+		fake_program(fake, wanted);
+	fake_counter(fake, wanted)->started = true;
+	fake_clear_if(fake, ARMPMU_START_CLEARS);
+}
+
+static void fake_stop(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
+{
+	CLASS(fake_op, fake)(pmu);
+	struct fake_counter *counter = fake_counter(fake, wanted);
+
+	fake_demand(fake, counter->started && counter->config.code == wanted->config.code,
+		    "a stop did not match a start");
+	counter->started = false;
+}
+
+static void fake_commit(struct arm_pmu *pmu, u64 on, u64 off)
+{
+	CLASS(fake_op, fake)(pmu);
+
+	fake_demand(fake, !(on & off), "a counter was both started and stopped");
+	for (unsigned int i = 0; i < 64; i++) {
+		if (!((on | off) & BIT_ULL(i)))
+			continue;
+		fake_demand(fake, fake->counters[i].bank, "a mask has a counter that does not exist");
+		fake->counters[i].started = on & BIT_ULL(i);
+	}
+	if (on)
+		fake_clear_if(fake, ARMPMU_START_CLEARS);
+}
+
+static void fake_enable(struct arm_pmu *pmu, bool on)
+{
+	CLASS(fake_op, fake)(pmu);
+
+	if (on && !fake->gate_open)
+		fake->window_left = fake->spec.window;
+	fake->gate_open = on;
+	fake_clear_if(fake, on ? ARMPMU_ENABLE_CLEARS : ARMPMU_DISABLE_CLEARS);
+}
+
+static u64 fake_overflow(struct arm_pmu *pmu)
+{
+	CLASS(fake_op, fake)(pmu);
+	bool any = false;
+
+	fake_demand(fake, !(pmu->desc.flags & ARMPMU_NO_IRQ), "ARMPMU_NO_IRQ was not heeded");
+	for_each_counter(counter, fake) {
+		any |= counter->overflowed;
+		counter->overflowed = false;
+	}
+	return any;
+}
+
+/* The values stay: ops.reset need not clear them. */
+static void fake_reset(struct arm_pmu *pmu)
+{
+	((struct fake *)pmu->desc.priv)->needs_reset = false;
+	CLASS(fake_op, fake)(pmu);
+
+	fake->resets++;
+	fake->gate_open = false;
+	for_each_counter(counter, fake) {
+		counter->started = false;
+		counter->overflowed = false;
+	}
+}
+
+static int fake_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
+		    struct armpmu_config *config)
+{
+	might_sleep();
+	config->paired = armpmu_field_get(&fake_fields[FIELD_PAIRED], attr);
+	config->banks = armpmu_field_get(&fake_fields[FIELD_BANKS], attr);
+	config->uses_shared = config->shared;
+	return 0;
+}
+
+void fake_power_off(struct fake *fake)
+{
+	fake->powered = false;
+}
+
+/* As awkward as can be: every counter nearly full, and running if a reset can stop it. */
+void fake_power_on(struct fake *fake)
+{
+	bool has_reset = !(fake->spec.lacks & FAKE_RESET);
+
+	for_each_counter(counter, fake) {
+		if (!counter->bank)
+			continue;
+		counter->config = (struct armpmu_config){ .code = FAKE_MISSES, .filter = 0x55 };
+		counter->value = fake_mask(counter, false) - 3;
+		counter->started = has_reset;
+		counter->overflowed = has_reset;
+	}
+	fake->shared_filter = 0x55;
+	fake->gate_open = true;
+	fake->needs_reset = has_reset;
+	fake->powered = true;
+}
+
+void fake_suspend(struct fake *fake)
+{
+	guard(on_fake_cpu)(fake);
+	armpmu_suspend(fake->pmu);
+	fake_power_off(fake);
+}
+
+void fake_resume(struct fake *fake)
+{
+	guard(on_fake_cpu)(fake);
+	fake_power_on(fake);
+	armpmu_resume(fake->pmu);
+}
+
+int fake_cpu(struct fake *fake)
+{
+	return READ_ONCE(to_armpmu_core(&fake->pmu->pmu)->owner);
+}
+
+void fake_enter(struct fake *fake)
+{
+	KUNIT_ASSERT_EQ(fake->test, set_cpus_allowed_ptr(current, cpumask_of(fake_cpu(fake))), 0);
+	local_irq_disable();
+}
+
+static void fake_interrupt(struct fake *fake, unsigned int line)
+{
+	fake->interrupts++;
+	generic_handle_irq(fake->irqs[line]);
+}
+
+void fake_raise(struct fake *fake, unsigned int line)
+{
+	guard(on_fake_cpu)(fake);
+	fake_interrupt(fake, line);
+}
+
+static void fake_raise_pending(struct fake *fake)
+{
+	bool paced = false;
+
+	if (!fake->spec.nr_irqs || fake->dead_line || !fake->powered)
+		return;
+	for_each_counter(counter, fake)
+		paced |= counter->bank && counter->bank->pacer;
+	for_each_counter(counter, fake) {
+		if (!counter->overflowed || (paced && !counter->bank->pacer))
+			continue;
+		if (fake->spec.lacks & FAKE_OVERFLOW)
+			counter->overflowed = false;
+		fake_interrupt(fake, (counter - fake->counters) % fake->spec.nr_irqs);
+	}
+}
+
+u64 fake_poll_budget(const struct fake *fake)
+{
+	u64 range = U64_MAX;
+
+	for_each_counter(counter, fake) {
+		if (counter->bank)
+			range = min(range, fake_mask(counter, false));
+	}
+	return range / 4;
+}
+
+/* An interrupt comes up to a poll period late, but a window ends on time. */
+void fake_emit(struct fake *fake, enum fake_code code, u8 id, u64 count)
+{
+	guard(on_fake_cpu)(fake);
+	while (count) {
+		u64 step = min(count, fake_poll_budget(fake));
+
+		if (fake->gate_open && fake->window_left)
+			step = min(step, fake->window_left);
+		fake_advance(fake, code, id, step);
+		fake_raise_pending(fake);
+		count -= step;
+	}
+}
+
+void fake_poll(struct fake *fake)
+{
+	guard(on_fake_cpu)(fake);
+	armpmu_poll_now(fake->pmu);
+}
+
+void fake_run(struct fake *fake, enum fake_code code, u64 count)
+{
+	while (count) {
+		u64 step = min(count, fake_poll_budget(fake));
+
+		fake_emit(fake, code, 0, step);
+		fake_poll(fake);
+		count -= step;
+	}
+}
+
+static void fake_irq_ignore(struct irq_data *data)
+{
+}
+
+static int fake_irq_steer(struct irq_data *data, const struct cpumask *cpus, bool force)
+{
+	irq_data_update_effective_affinity(data, cpus);
+	return IRQ_SET_MASK_OK;
+}
+
+static const struct irq_chip fake_irq_chip = {
+	.name = FAKE_NAME,
+	.irq_mask = fake_irq_ignore,
+	.irq_unmask = fake_irq_ignore,
+	.irq_set_affinity = fake_irq_steer,
+};
+
+static void fake_free_irq(void *irq)
+{
+	irq_free_desc((long)irq);
+}
+
+static int fake_new_irq(struct kunit *test)
+{
+	long irq = irq_alloc_desc_from(1, NUMA_NO_NODE);
+
+	KUNIT_ASSERT_GT(test, irq, 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, fake_free_irq, (void *)irq), 0);
+	irq_set_chip_and_handler(irq, &fake_irq_chip, handle_simple_irq);
+	irq_clear_status_flags(irq, IRQ_NOREQUEST);
+	return irq;
+}
+
+/* Runs after the device is gone. */
+static void fake_judge(void *data)
+{
+	struct fake *fake = data;
+
+	if (fake->pmu && fake->powered && ~fake->spec.lacks & (FAKE_ENABLE | FAKE_START_STOP))
+		fake_demand(fake, !fake_counting(fake), "a counter was left running at removal");
+	if (fake->broken_promise)
+		KUNIT_FAIL(fake->test, "%s", fake->broken_promise);
+}
+
+static void fake_choose_ops(struct fake *fake)
+{
+	unsigned int has = ~fake->spec.lacks;
+	bool singly = (has & FAKE_START_STOP) && !fake->spec.commits;
+
+	fake->ops = (struct arm_pmu_ops) {
+		.read = fake_read,
+		.write = has & FAKE_WRITE ? fake_write : NULL,
+		.select = has & FAKE_SELECT ? fake_select : NULL,
+		.start = singly ? fake_start : NULL,
+		.stop = singly ? fake_stop : NULL,
+		.commit = fake->spec.commits ? fake_commit : NULL,
+		.enable = has & FAKE_ENABLE ? fake_enable : NULL,
+		.overflow = has & FAKE_OVERFLOW ? fake_overflow : NULL,
+		.reset = has & FAKE_RESET ? fake_reset : NULL,
+		.map = fake_map,
+		.has_event = fake->spec.ops.has_event,
+		.place = fake->spec.ops.place,
+	};
+}
+
+static void fake_describe(struct fake *fake)
+{
+	struct armpmu_desc *desc = &fake->spec.desc;
+
+	desc->name = desc->name ?: FAKE_NAME;
+	desc->ops = &fake->ops;
+	desc->priv = fake;
+	desc->fields = desc->fields ?: fake_fields;
+	desc->events[0] = desc->events[0] ?: fake_events;
+	desc->max_rate = desc->max_rate ?: 1;
+	desc->irqs = fake->irqs;
+	desc->nr_irqs = fake->spec.nr_irqs;
+	if (!desc->banks[0].count)
+		desc->banks[0] = (struct armpmu_bank){ 0, FAKE_COUNTERS, FAKE_WIDTH };
+
+	for (int i = 0; i < ARMPMU_MAX_BANKS; i++) {
+		const struct armpmu_bank *bank = &desc->banks[i];
+
+		for (unsigned int n = bank->first; n < bank->first + bank->count; n++)
+			fake->counters[n].bank = bank;
+		fake->nr_counters = max(fake->nr_counters, bank->first + bank->count);
+	}
+}
+
+struct fake *fake_build(struct kunit *test, const struct fake_spec *spec)
+{
+	struct fake *fake = kunit_kzalloc(test, sizeof(*fake), GFP_KERNEL);
+	static atomic_t built;
+	struct device_driver *driver;
+	char name[16];
+
+	KUNIT_ASSERT_NOT_NULL(test, fake);
+	fake->test = test;
+	fake->spec = *spec;
+	fake_choose_ops(fake);
+	fake_describe(fake);
+	fake_power_on(fake);
+	KUNIT_ASSERT_EQ(test, kunit_add_action(test, fake_judge, fake), 0);
+	for (unsigned int i = 0; i < spec->nr_irqs; i++)
+		fake->irqs[i] = fake_new_irq(test);
+
+	snprintf(name, sizeof(name), "fake%d", atomic_inc_return(&built));
+	driver = kunit_driver_create(test, name);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, driver);
+	driver->suppress_bind_attrs = true;
+	fake->dev = kunit_device_register_with_driver(test, name, driver);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, fake->dev);
+	return fake;
+}
+
+int fake_register(struct fake *fake)
+{
+	struct arm_pmu *pmu = devm_armpmu_register(fake->dev, &fake->spec.desc);
+
+	if (IS_ERR(pmu))
+		return PTR_ERR(pmu);
+	fake->pmu = pmu;
+	return 0;
+}
+
+struct fake *fake_create(struct kunit *test, const struct fake_spec *spec)
+{
+	struct fake *fake = fake_build(test, spec);
+
+	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
+	return fake;
+}
+
+void fake_unregister(struct fake *fake)
+{
+	kunit_device_unregister(fake->test, fake->dev);
+}
+
+static void bring_cpu_back(void *cpu)
+{
+	add_cpu((long)cpu);
+}
+
+int spare_cpu(struct kunit *test)
+{
+	long cpu = cpumask_last(cpu_online_mask);
+
+	if (num_online_cpus() < 2 || !cpu_is_hotpluggable(cpu))
+		kunit_skip(test, "no CPU can go offline");
+	KUNIT_ASSERT_EQ(test, kunit_add_action(test, bring_cpu_back, (void *)cpu), 0);
+	return cpu;
+}
+
+ARMPMU_IMPORT_KUNIT_NS();
+MODULE_DESCRIPTION("KUnit tests for armpmu");
+MODULE_LICENSE("GPL");

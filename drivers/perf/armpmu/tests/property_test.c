@@ -1,0 +1,407 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Random sequences over every kind of hardware. The reference knows nothing of
+ * counters: an event is owed whatever matched it while it was scheduled and
+ * started, and the block had power.
+ */
+
+#include <linux/cpu.h>
+#include <linux/moduleparam.h>
+#include <linux/prandom.h>
+
+#include "events.h"
+#include "observe.h"
+
+#define MAX_GROUPS	6
+#define MAX_MEMBERS	3
+#define NR_IDS		3
+/* Each takes as long as a thousand other steps. */
+#define STEPS_PER_HOTPLUG 1500
+
+static unsigned long long seed;
+module_param(seed, ullong, 0444);
+MODULE_PARM_DESC(seed, "Seed of the property test; random if zero");
+
+static unsigned int steps = 3000;
+module_param(steps, uint, 0444);
+MODULE_PARM_DESC(steps, "Steps of the property test on each kind of hardware");
+
+struct member {
+	struct perf_event *event;
+	u64 owed;
+	bool stopped;
+};
+
+struct group {
+	struct member members[MAX_MEMBERS];
+	unsigned int size;
+	bool scheduled;
+};
+
+struct run {
+	struct kunit *test;
+	struct fake *fake;
+	struct rnd_state random;
+	unsigned int step;
+	struct group groups[MAX_GROUPS];
+	/* A real event, which perf itself moves at hotplug. It is not always open. */
+	struct member real;
+	u64 since_poll;
+	/* The reads of a count that was not zero. */
+	unsigned int checks;
+	int spare_cpu;
+	bool suspended;
+};
+
+static bool one_per_column(struct arm_pmu *pmu, const struct armpmu_config *config,
+			   unsigned int index, const struct armpmu_config *const *taken)
+{
+	for (int i = 0; i < FAKE_COUNTERS; i++) {
+		if (taken[i] && taken[i]->code == config->code)
+			return false;
+	}
+	return true;
+}
+
+#define ALL_FIXED	{ { 0, 4, 32, true, .code = FAKE_READS } }
+#define TOO_FAST	(1ULL << 50)
+
+static const struct fake_spec hardware[] = {
+	{ "plain" },
+	{ "enable masks", .commits = true, .nr_irqs = 1 },
+	{ "saturating", .lacks = FAKE_SELECT, .desc.overflow = ARMPMU_SATURATES },
+	{ "saturating without a gate", .lacks = FAKE_ENABLE, .desc.overflow = ARMPMU_SATURATES,
+	  .desc.flags = ARMPMU_WRITES_ZERO },
+	{ "stopping all", .commits = true, .nr_irqs = 1, .desc.overflow = ARMPMU_STOPS_ALL },
+	{ "paced by cycles", .nr_irqs = 1, .desc.overflow = ARMPMU_STOPS_ALL,
+	  .desc.flags = ARMPMU_WRITES_ZERO,
+	  .desc.banks = { { 0, 1, 32, true, true, FAKE_CYCLES }, { 1, 3, 32 } } },
+	{ "windowed", .nr_irqs = 1, .lacks = FAKE_WRITE, .window = 1 << 29,
+	  .desc.overflow = ARMPMU_WINDOWED, .desc.flags = ARMPMU_DISABLE_CLEARS },
+	{ "never written", .nr_irqs = 1, .lacks = FAKE_WRITE | FAKE_RESET },
+	{ "cleared by a write", .desc.overflow = ARMPMU_SATURATES,
+	  .desc.flags = ARMPMU_WRITE_CLEARS | ARMPMU_WRITES_ZERO },
+	{ "cleared by a start", .desc.flags = ARMPMU_START_CLEARS },
+	{ "cleared by the gate", .commits = true, .desc.flags = ARMPMU_ENABLE_CLEARS },
+	{ "a line per counter", .nr_irqs = FAKE_COUNTERS, .desc.max_rate = TOO_FAST },
+	{ "messages and no gate", .nr_irqs = 1, .commits = true, .desc.max_rate = TOO_FAST,
+	  .lacks = FAKE_ENABLE | FAKE_OVERFLOW },
+	{ "mixed widths", .nr_irqs = 1, .desc.banks = {
+		{ 31, 1, 64, true, .code = FAKE_CYCLES }, { 0, 3, 16 }, { 4, 2, 40 }, { 8, 1, 64 } } },
+	{ "exclusive columns", .ops.place = one_per_column },
+	{ "only a gate", .lacks = FAKE_START_STOP, .desc.overflow = ARMPMU_SATURATES },
+	{ "free-running", .lacks = ~0U, .desc.banks = ALL_FIXED },
+	{ "strict CPUs", .nr_irqs = 1, .desc.flags = ARMPMU_STRICT_CPUS },
+};
+
+KUNIT_ARRAY_PARAM_DESC(hardware, hardware, what);
+
+static unsigned int below(struct run *run, unsigned int limit)
+{
+	return reciprocal_scale(prandom_u32_state(&run->random), limit);
+}
+
+static u64 random_config(struct run *run)
+{
+	const struct armpmu_bank *banks = run->fake->spec.desc.banks;
+	u64 config = FAKE_READS + below(run, FAKE_CYCLES);
+
+	/* Fixed counters have no filters, and do not pair. */
+	if (banks[0].fixed && config - banks[0].code < banks[0].count)
+		return config;
+	if (!below(run, 3))
+		config |= FAKE_FILTER(below(run, NR_IDS));
+	if (!below(run, 3))
+		config |= FAKE_SHARED(below(run, NR_IDS));
+	if (!below(run, 5))
+		config |= FAKE_PAIRED;
+	if (banks[1].count && !below(run, 2))
+		config |= FAKE_BANK(1 + below(run, 3));
+	return config;
+}
+
+static void check(struct run *run, struct member *member)
+{
+	KUNIT_ASSERT_EQ_MSG(run->test, event_count(member->event), member->owed,
+			    "config %#llx at step %u of seed %llu", member->event->attr.config,
+			    run->step, seed);
+	run->checks += !!member->owed;
+}
+
+static struct member *random_member(struct run *run, struct group *group)
+{
+	return &group->members[below(run, group->size)];
+}
+
+static void note_scheduled(struct group *group, bool scheduled)
+{
+	group->scheduled = scheduled;
+	for (unsigned int i = 0; i < group->size; i++)
+		group->members[i].stopped = false;
+}
+
+static void step_schedule(struct run *run, struct group *group)
+{
+	struct perf_event *leader = group->members[0].event;
+
+	if (group->scheduled)
+		staged_del(run->fake, leader);
+	note_scheduled(group, !group->scheduled && staged_add(run->fake, leader));
+}
+
+/* Open a leader, or add to a group. */
+static void step_open(struct run *run, struct group *group)
+{
+	struct perf_event *event;
+
+	if (group->size == MAX_MEMBERS)
+		return;
+	if (group->scheduled)
+		step_schedule(run, group);
+	event = staged_try(run->fake, random_config(run), group->members[0].event);
+	if (IS_ERR(event)) {
+		KUNIT_ASSERT_EQ(run->test, PTR_ERR(event), -EINVAL);
+		return;
+	}
+	group->members[group->size++].event = event;
+	step_schedule(run, group);
+}
+
+static void step_close(struct run *run, struct group *group)
+{
+	if (group->scheduled)
+		step_schedule(run, group);
+	for (unsigned int i = 0; i < group->size; i++)
+		check(run, &group->members[i]);
+	staged_close(run->fake, group->members[0].event);
+	memset(group, 0, sizeof(*group));
+}
+
+static void step_stop_or_start(struct run *run, struct group *group)
+{
+	struct member *member = random_member(run, group);
+
+	if (!group->scheduled)
+		return;
+	member->stopped = !member->stopped;
+	if (member->stopped)
+		staged_stop(run->fake, member->event);
+	else
+		staged_start(run->fake, member->event);
+}
+
+static void step_read(struct run *run, struct group *group)
+{
+	check(run, random_member(run, group));
+}
+
+/* Take every group off, and put them back from this one on for as long as they fit. */
+static void step_rotate(struct run *run, struct group *first)
+{
+	struct perf_event *leaders[MAX_GROUPS];
+	struct group *groups[MAX_GROUPS];
+	unsigned int count = 0, added;
+
+	for (unsigned int i = 0; i < MAX_GROUPS; i++) {
+		struct group *group = &run->groups[(first - run->groups + i) % MAX_GROUPS];
+
+		if (group->size) {
+			groups[count] = group;
+			leaders[count++] = group->members[0].event;
+		}
+	}
+	added = staged_switch(run->fake, leaders, count, leaders, count);
+	for (unsigned int i = 0; i < count; i++)
+		note_scheduled(groups[i], i < added);
+	KUNIT_ASSERT_TRUE_MSG(run->test, added || run->real.event,
+			      "an accepted group does not fit, at step %u of seed %llu",
+			      run->step, seed);
+}
+
+static void step_real_event(struct run *run, struct group *group)
+{
+	struct perf_event_attr attr = fake_attr(run->fake, FAKE_READS);
+
+	if (run->real.event) {
+		check(run, &run->real);
+		if (below(run, 4))
+			return;
+		event_close(run->fake, run->real.event);
+		run->real.event = NULL;
+		return;
+	}
+
+	/* Pinned, and on empty counters, so that perf never needs to rotate it. */
+	for (group = run->groups; group < run->groups + MAX_GROUPS; group++) {
+		if (group->scheduled)
+			step_schedule(run, group);
+	}
+	attr.pinned = 1;
+	run->real = (struct member){ event_try(run->fake, attr, fake_cpu(run->fake), NULL) };
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(run->test, run->real.event);
+}
+
+static void owe(struct member *member, enum fake_code code, u8 id, u64 count)
+{
+	u64 config = member->event->attr.config;
+	u8 wanted = config, filter = config / FAKE_FILTER(1), shared = config / FAKE_SHARED(1);
+
+	if (member->stopped)
+		return;
+	if (wanted == FAKE_CYCLES ||
+	    (wanted == code && (!filter || filter == id) && (!shared || shared == id)))
+		member->owed += count;
+}
+
+static void step_poll(struct run *run, struct group *group)
+{
+	fake_poll(run->fake);
+	run->since_poll = 0;
+}
+
+static void traffic(struct run *run, enum fake_code code, u8 id, u64 count)
+{
+	if (run->since_poll + count > fake_poll_budget(run->fake))
+		step_poll(run, NULL);
+	run->since_poll += count;
+	fake_emit(run->fake, code, id, count);
+	if (!run->fake->powered)
+		return;
+
+	if (run->real.event)
+		owe(&run->real, code, id, count);
+	for (struct group *group = run->groups; group < run->groups + MAX_GROUPS; group++) {
+		for (unsigned int i = 0; i < group->size && group->scheduled; i++)
+			owe(&group->members[i], code, id, count);
+	}
+}
+
+static void step_traffic(struct run *run, struct group *group)
+{
+	enum fake_code code = FAKE_READS + below(run, FAKE_CYCLES);
+	u8 id = below(run, NR_IDS);
+
+	traffic(run, code, id, below(run, fake_poll_budget(run->fake)));
+}
+
+/* At the top rate, for more than a whole range. */
+static void step_overflow(struct run *run, struct group *group)
+{
+	enum fake_code code = (u8)random_member(run, group)->event->attr.config;
+	u8 id = below(run, NR_IDS);
+
+	for (int i = 0; i < 5; i++)
+		traffic(run, code, id, fake_poll_budget(run->fake));
+}
+
+static void step_spurious_interrupt(struct run *run, struct group *group)
+{
+	if (run->fake->spec.nr_irqs)
+		fake_raise(run->fake, below(run, run->fake->spec.nr_irqs));
+}
+
+static bool cut_off(struct run *run)
+{
+	return (run->fake->spec.desc.flags & ARMPMU_STRICT_CPUS) && !cpu_online(run->spare_cpu);
+}
+
+/* Short spells, since nothing counts in them. */
+static void step_suspend(struct run *run, struct group *group)
+{
+	if (cut_off(run) || (!run->suspended && below(run, 6)))
+		return;
+	run->suspended = !run->suspended;
+	if (run->suspended)
+		fake_suspend(run->fake);
+	else
+		fake_resume(run->fake);
+}
+
+static void step_hotplug(struct run *run)
+{
+	if (run->suspended)
+		step_suspend(run, NULL);
+	if (cut_off(run))
+		fake_power_on(run->fake);
+	if (cpu_online(run->spare_cpu))
+		KUNIT_ASSERT_EQ(run->test, remove_cpu(run->spare_cpu), 0);
+	else
+		KUNIT_ASSERT_EQ(run->test, add_cpu(run->spare_cpu), 0);
+	if (cut_off(run))
+		fake_power_off(run->fake);
+}
+
+static const struct {
+	void (*take)(struct run *run, struct group *group);
+	unsigned int percent;
+} choices[] = {
+	{ step_open, 6 }, { step_close, 5 }, { step_schedule, 10 }, { step_stop_or_start, 10 },
+	{ step_read, 14 }, { step_rotate, 10 }, { step_traffic, 26 }, { step_overflow, 8 },
+	{ step_poll, 2 }, { step_spurious_interrupt, 2 }, { step_suspend, 6 },
+	{ step_real_event, 1 },
+};
+
+static void take_step(struct run *run)
+{
+	struct group *group = &run->groups[below(run, MAX_GROUPS)];
+	unsigned int draw = below(run, 100), choice = 0;
+
+	while (group->size && draw >= choices[choice].percent)
+		draw -= choices[choice++].percent;
+	choices[choice].take(run, group);
+}
+
+static void counts_match_the_reference(struct kunit *test)
+{
+	struct run *run = kunit_kzalloc(test, sizeof(*run), GFP_KERNEL);
+	const struct fake_spec *spec = test->param_value;
+	struct kmsg_dump_iter mark = log_mark();
+	unsigned int hotplug_at;
+
+	KUNIT_ASSERT_NOT_NULL(test, run);
+	run->test = test;
+	run->spare_cpu = spare_cpu(test);
+	prandom_seed_state(&run->random, seed + (spec - hardware));
+	run->fake = fake_build(test, spec);
+	run->fake->spec.desc.cpus = cpumask_of(run->spare_cpu);
+	KUNIT_ASSERT_EQ(test, fake_register(run->fake), 0);
+
+	hotplug_at = below(run, STEPS_PER_HOTPLUG);
+	for (run->step = 0; run->step < steps; run->step++) {
+		if (run->step % STEPS_PER_HOTPLUG == hotplug_at)
+			step_hotplug(run);
+		take_step(run);
+		KUNIT_ASSERT_NULL_MSG(test, run->fake->broken_promise, "at step %u of seed %llu",
+				      run->step, seed);
+		cond_resched();
+	}
+
+	for (struct group *group = run->groups; group < run->groups + MAX_GROUPS; group++) {
+		if (group->size)
+			step_close(run, group);
+	}
+	KUNIT_EXPECT_GT(test, run->checks, steps / 100);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "events were lost"), 0);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "interrupt is dead"), 0);
+}
+
+static int choose_seed(struct kunit_suite *suite)
+{
+	seed = seed ?: get_random_u32_above(0);
+	kunit_info(suite, "to replay: armpmu_kunit.seed=%llu\n", seed);
+	return 0;
+}
+
+static struct kunit_case property_cases[] = {
+	KUNIT_CASE_PARAM_ATTR(counts_match_the_reference, hardware_gen_params,
+			      { .speed = KUNIT_SPEED_SLOW }),
+	{}
+};
+
+static struct kunit_suite property_suite = {
+	.name = "armpmu-property",
+	.suite_init = choose_seed,
+	.test_cases = property_cases,
+};
+
+kunit_test_suite(property_suite);

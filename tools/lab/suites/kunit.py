@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The KUnit tests of the core, over fake hardware, on every board."""
+
+from collections.abc import Iterator
+
+from ..boards import BOARDS
+from ..boot import Boot
+from . import Case, tap_case
+
+COMMAND = """
+cd /sys/kernel/debug
+# Let the tests make any allocation fail, without a stack dump for each.
+echo N >failslab/ignore-gfp-wait
+echo 0 >failslab/verbose
+modprobe kunit enable=1 && modprobe armpmu_kunit && cat kunit/armpmu*/results"""
+
+
+def cases(version: str) -> Iterator[Case]:
+    for board in BOARDS:
+        yield tap_case(board, Boot(board, COMMAND, version=version))
