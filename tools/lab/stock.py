@@ -4,10 +4,11 @@
 import lzma
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from . import debian, guest, tree
+from . import debian, guest, sources, tree
 from .cache import JOBS, LAB, REPO, Arg, LabError, Stage, cached, write_if_changed
 from .kernel import CROSS_COMPILE, Kernel, external_modules
 
@@ -31,6 +32,15 @@ class Stock(NamedTuple):
         return {"PATH": f"{self.root / 'toolchain'}:{os.environ['PATH']}"}
 
 
+def _rebuild_modpost(stage: Stage, stock: Stock) -> None:
+    """A 64-bit host's linux-kbuild takes its own pointer size for arm's in device tables."""
+    with tempfile.TemporaryDirectory() as objects:
+        for goal in ("allnoconfig", "prepare0"):
+            stage.run("make", f"-j{JOBS}", "-C", sources.debian_linux("6.12"), f"O={objects}",
+                      "ARCH=arm", f"CROSS_COMPILE={CROSS_COMPILE['arm']}", goal)
+        shutil.copy(Path(objects, "scripts/mod/modpost"), stock.headers / "scripts/mod/modpost")
+
+
 def fetch(arch: str) -> Stock:
     cross = CROSS_COMPILE[arch]
 
@@ -45,6 +55,8 @@ def fetch(arch: str) -> Stock:
         debian.unpack(stage, root, [image, stock.headers.name, f"linux-headers-{abi}-common"],
                       target)
         debian.relocate(root, stock.headers / "Makefile")
+        if arch == "arm":
+            _rebuild_modpost(stage, stock)
         (root / "toolchain").mkdir()
         for tool in [*root.glob(f"usr/bin/{cross}*"), root / "usr/bin/pahole"]:
             (root / "toolchain" / tool.name).symlink_to(tool)
