@@ -28,8 +28,6 @@ struct armpmu_core *armpmu_create(struct device *dev, const struct armpmu_desc *
 		core->ops = *desc->ops;
 
 	core->pmu.pmu.parent = dev;
-	core->pmu.pmu.event_init = armpmu_event_init;
-	armpmu_init_dispatch(&core->pmu.pmu);
 	return core;
 }
 
@@ -38,6 +36,7 @@ static void armpmu_free_unit(void *data)
 	struct armpmu_unit *unit = data;
 
 	hrtimer_cancel(&unit->timer);
+	irq_work_sync(&unit->work);
 	kfree(unit);
 }
 
@@ -53,11 +52,10 @@ struct armpmu_unit *armpmu_create_unit(struct armpmu_core *core, int node)
 
 	unit->core = core;
 	unit->taken = (void *)unit + size;
-	unit->locks = !armpmu_is_cpu(core);
 	unit->down = ARMPMU_DOWN_OFFLINE;
 	unit->holds = 1;
 	raw_spin_lock_init(&unit->lock);
-	armpmu_init_timer(unit);
+	armpmu_init_overflow(unit);
 
 	armpmu_for_each_bank(bank, &core->pmu.desc) {
 		for (unsigned int i = bank->first; i < bank->first + bank->count; i++) {
@@ -141,6 +139,7 @@ int armpmu_publish(struct armpmu_core *core)
 	if (ret)
 		return ret;
 
+	armpmu_init_dispatch(core);
 	ret = perf_pmu_register(&pmu->pmu, pmu->pmu.name, -1);
 	if (ret)
 		return dev_err_probe(pmu->dev, ret, "perf refused the PMU %s\n", pmu->pmu.name);

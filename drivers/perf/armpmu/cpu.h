@@ -3,9 +3,7 @@
 #ifndef _ARMPMU_CPU_H
 #define _ARMPMU_CPU_H
 
-#include <linux/perf/armpmu_cpu.h>
-
-#include "internal.h"
+#include "counter.h"
 
 /* What the CPU scope keeps of a struct armpmu_cpu_desc. */
 struct armpmu_cpu {
@@ -32,8 +30,8 @@ enum armpmu_mode {
 /* How an event's exclude_* bits are carried out. */
 struct armpmu_exclusion {
 	u32 filter;		/* P, U and NSH, as the selector has them */
-	bool world_switched;	/* see struct armpmu_state */
-	bool guest_started;
+	enum armpmu_world world;
+	bool guest_started;	/* only KVM may start the counter */
 };
 
 /* cpu_exclude.c */

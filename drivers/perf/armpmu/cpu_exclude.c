@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The exclude_* bits: by the selector's filter where it can, and otherwise through KVM. */
+/* What the exclude_* bits mean for a selector's filter, and what they leave to KVM. */
 
 #include <kunit/visibility.h>
 #include <linux/perf_event.h>
@@ -19,10 +19,12 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 	bool host = mode == ARMPMU_GUEST || !attr->exclude_host;
 	bool guest = mode == ARMPMU_GUEST || !attr->exclude_guest;
 	bool el0 = !attr->exclude_user, el1 = !attr->exclude_kernel, el2;
+	bool switched = host != guest;
 
 	if (mode == ARMPMU_VHE_HOST) {
 		/* The host kernel is EL2, and EL1 is all guests. KVM flips EL0. */
 		el2 = host && !attr->exclude_kernel;
+		switched &= el0;
 		el1 &= guest;
 		el0 &= host;
 	} else {
@@ -33,7 +35,7 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 	return (struct armpmu_exclusion) {
 		.filter = (el0 ? 0 : ARMV8_PMU_EXCLUDE_EL0) | (el1 ? 0 : ARMV8_PMU_EXCLUDE_EL1) |
 			  (el2 ? ARMV8_PMU_INCLUDE_EL2 : 0),
-		.world_switched = host != guest,
+		.world = !switched ? ARMPMU_UNSWITCHED : host ? ARMPMU_HOST_ONLY : ARMPMU_GUEST_ONLY,
 		.guest_started = mode == ARMPMU_NVHE_HOST && !host,
 	};
 }
@@ -56,27 +58,8 @@ void armpmu_cpu_exclude(struct perf_event *event)
 		return;
 
 	state->config.filter |= exclusion.filter;
-	state->world_switched = exclusion.world_switched;
+	state->world = exclusion.world;
 	state->guest_started = exclusion.guest_started;
 	/* KVM rewrites the selector through 32 bits, and so drops a threshold. */
-	state->unusual |= state->world_switched && upper_32_bits(state->config.filter);
+	state->unusual |= state->world && upper_32_bits(state->config.filter);
 }
-
-#ifdef CONFIG_KVM
-#include <linux/kvm_host.h>
-
-void armpmu_kvm_started(struct armpmu_slot *slot)
-{
-	kvm_set_pmu_events(armpmu_bits(slot), &slot->event->attr);
-	/* A loaded vCPU needs the guest's filter, not the one just selected. */
-	kvm_vcpu_pmu_resync_el0();
-}
-
-void armpmu_kvm_stopped(struct armpmu_slot *slot)
-{
-	kvm_clr_pmu_events(armpmu_bits(slot));
-	/* The selector has the guest's filter, and KVM will not put the host's back now. */
-	if (kvm_get_running_vcpu())
-		slot->selected = false;
-}
-#endif

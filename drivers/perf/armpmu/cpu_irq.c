@@ -199,7 +199,6 @@ static void armpmu_free_cpu_irqs(void *data)
 		struct armpmu_unit *unit = armpmu_unit_of(core, cpu);
 		int irq = armpmu_line_mate(unit) ? 0 : unit->irq;
 
-		irq_work_sync(&unit->work);
 		unit->irq = 0;
 		if (!irq)
 			continue;

@@ -29,7 +29,7 @@ static void armpmu_wipe_residue(struct armpmu_slot *slot)
 	}
 }
 
-static noinline void armpmu_set_user_access(struct armpmu_unit *unit)
+void armpmu_set_user_access(struct armpmu_unit *unit)
 {
 	struct perf_event_context *task = perf_cpu_task_ctx();
 	struct armpmu_core *core = unit->core;
@@ -52,13 +52,6 @@ static noinline void armpmu_set_user_access(struct armpmu_unit *unit)
 
 	core->cpu->open_to_user(&core->pmu, open, counters);
 	unit->user_open = open;
-}
-
-/* Under a hold, whenever the current task or its events may have changed. */
-void armpmu_sync_user_access(struct armpmu_unit *unit)
-{
-	if (unlikely(READ_ONCE(armpmu_user_access) || unit->user_open))
-		armpmu_set_user_access(unit);
 }
 
 static void armpmu_revoke_here(void *unused)

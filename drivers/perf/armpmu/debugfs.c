@@ -65,7 +65,7 @@ static void armpmu_show_unit(void *data)
 	struct seq_file *file = data;
 	struct armpmu_unit *unit = armpmu_this_unit(file->private);
 
-	armpmu_lock(unit);
+	guard(raw_spinlock)(&unit->lock);
 	seq_printf(file, "cpu %d%s\n", smp_processor_id(), unit->down ? ", powered down" : "");
 	armpmu_show_irqs(file, unit);
 	seq_printf(file, "  poll period: %llu us, timer %s\n",
@@ -74,7 +74,6 @@ static void armpmu_show_unit(void *data)
 	seq_printf(file, "  lost overflows: %lu\n", unit->lost);
 	armpmu_for_each_slot(slot, unit)
 		armpmu_show_slot(file, slot);
-	armpmu_unlock(unit);
 }
 
 static int armpmu_units_show(struct seq_file *file, void *unused)

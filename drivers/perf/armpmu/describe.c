@@ -8,9 +8,6 @@
 
 #define ARMPMU_MIN_WIDTH	8
 
-#define ARMPMU_ANY_CLEARS	(ARMPMU_WRITE_CLEARS | ARMPMU_START_CLEARS | \
-				 ARMPMU_ENABLE_CLEARS | ARMPMU_DISABLE_CLEARS)
-
 #define fault(core, ...) dev_err_probe((core)->pmu.dev, -EINVAL, __VA_ARGS__)
 
 unsigned int armpmu_narrowest(const struct armpmu_desc *desc)

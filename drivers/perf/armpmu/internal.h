@@ -7,13 +7,14 @@
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/notifier.h>
-#include <linux/perf/armpmu.h>
+#include <linux/perf/armpmu_cpu.h>
 #include <linux/spinlock.h>
 
 #define ARMPMU_HOSTS_GUESTS (IS_ENABLED(CONFIG_ARMPMU_CPU) && IS_ENABLED(CONFIG_KVM))
 
 struct armpmu_core;
 struct armpmu_cpu;
+struct armpmu_state;
 struct armpmu_unit;
 
 /* One counter, and the shadow of its registers. */
@@ -22,6 +23,7 @@ struct armpmu_slot {
 	struct armpmu_unit *unit;
 	struct perf_event *event;	/* from add to del; a pair has it in both */
 	struct armpmu_slot *next_staged;
+	const struct armpmu_state *awaits;	/* untouched since this event left; may dangle */
 	u64 value;			/* as last read or written */
 	u64 mask;			/* the bits of it that count */
 
@@ -33,6 +35,8 @@ struct armpmu_slot {
 	bool settled;			/* the hardware holds @value, and is still */
 	bool drifts;			/* it cannot be stopped on its own, so never settles */
 	bool pacer;
+	bool simple;			/* @event only counts, and this is its first choice */
+	bool needs_watching;		/* by the timer, for the sake of @event */
 	bool residue;			/* its value tells of an earlier event */
 };
 
@@ -45,6 +49,14 @@ enum armpmu_down {
 	ARMPMU_DOWN_FOR_GOOD	= BIT(4),
 };
 
+/* Where an event counts. KVM reprograms the last two at guest entry and exit. */
+enum armpmu_world {
+	ARMPMU_UNSWITCHED,
+	ARMPMU_HOST_ONLY,
+	ARMPMU_GUEST_ONLY,
+	ARMPMU_NR_WORLDS,
+};
+
 /*
  * One set of counters. A CPU's own is used only by that CPU, with interrupts
  * off. That of a system PMU has a lock, because a shared interrupt or a power
@@ -52,7 +64,6 @@ enum armpmu_down {
  */
 struct armpmu_unit {
 	struct armpmu_core *core;
-	bool locks;
 	bool gate_open;
 	bool busy;			/* in the core without a hold; an NMI must wait */
 	unsigned int holds;		/* while any, the gate is closed and changes are staged */
@@ -69,10 +80,16 @@ struct armpmu_unit {
 	bool irq_heard;
 	bool irq_dead;
 	unsigned long lost;
-	unsigned long lost_reported;
+	struct irq_work work;
+
+	struct {
+		u64 counters[ARMPMU_NR_WORLDS];
+		u64 told;
+		bool changed;
+	} kvm;
+	bool user_open;
 
 #ifdef CONFIG_ARMPMU_CPU
-	bool user_open;
 	bool irq_enabled;
 	bool irq_is_nmi;
 	bool irq_shared;
@@ -81,7 +98,6 @@ struct armpmu_unit {
 	unsigned int unhandled;
 	unsigned long last_unhandled;
 	atomic64_t put_off;		/* overflow flags that an NMI could not serve */
-	struct irq_work work;
 #endif
 
 	struct armpmu_slot slots[];
@@ -124,11 +140,11 @@ struct armpmu_core {
 /* An event's pmu_private. */
 struct armpmu_state {
 	struct armpmu_config config;
-	struct armpmu_slot *slot;	/* from add to del */
+	struct armpmu_slot *slot;	/* from add to del; then the one that it left */
 	int hint;			/* the counter to try first, or -1 */
 	bool samples;
 	bool unusual;			/* the shadows cannot describe it */
-	bool world_switched;		/* KVM reprograms it at guest entry and exit */
+	u8 world;			/* an enum armpmu_world */
 	bool guest_started;		/* only KVM may start its counter */
 	u64 period_due;			/* of a sample that is owed, or zero */
 };
@@ -153,24 +169,6 @@ static inline struct armpmu_unit *armpmu_this_unit(struct armpmu_core *core)
 	return __this_cpu_read(*core->units);
 }
 
-/* Interrupts are off. A lock that is not always taken is beyond sparse. */
-#ifdef __CHECKER__
-void armpmu_lock(struct armpmu_unit *unit);
-void armpmu_unlock(struct armpmu_unit *unit);
-#else
-static inline void armpmu_lock(struct armpmu_unit *unit)
-{
-	if (unit->locks)
-		raw_spin_lock(&unit->lock);
-}
-
-static inline void armpmu_unlock(struct armpmu_unit *unit)
-{
-	if (unit->locks)
-		raw_spin_unlock(&unit->lock);
-}
-#endif
-
 static inline bool armpmu_holds_config(const struct armpmu_slot *slot,
 				       const struct armpmu_config *config)
 {
@@ -188,6 +186,10 @@ static inline u64 armpmu_bits(const struct armpmu_slot *slot)
 {
 	return (slot->counter.config.paired ? 3ULL : 1ULL) << slot->counter.index;
 }
+
+/* Flags of ops that zero every counter. */
+#define ARMPMU_ANY_CLEARS	(ARMPMU_WRITE_CLEARS | ARMPMU_START_CLEARS | \
+				 ARMPMU_ENABLE_CLEARS | ARMPMU_DISABLE_CLEARS)
 
 #define armpmu_for_each_slot(slot, unit)						\
 	for (struct armpmu_slot *slot = (unit)->slots;					\
@@ -219,31 +221,22 @@ struct armpmu_unit *armpmu_create_unit(struct armpmu_core *core, int node);
 int armpmu_claim_name(struct armpmu_core *core);
 int armpmu_publish(struct armpmu_core *core);
 
-/* counter.c; the caller has locked the unit */
-void armpmu_init_dispatch(struct pmu *pmu);
-void armpmu_hold(struct armpmu_unit *unit);
-void armpmu_release(struct armpmu_unit *unit);
-void armpmu_halt(struct armpmu_slot *slot);
-void armpmu_update(struct armpmu_slot *slot);
-void armpmu_write(struct armpmu_slot *slot, u64 value);
-bool armpmu_needs_rewind(const struct armpmu_slot *slot);
-void armpmu_rewind(struct armpmu_slot *slot);
-void armpmu_unit_down(struct armpmu_unit *unit, enum armpmu_down reason);
-void armpmu_unit_up(struct armpmu_unit *unit, enum armpmu_down reason);
-
 /* describe.c */
 int armpmu_check_desc(struct armpmu_core *core);
 unsigned int armpmu_narrowest(const struct armpmu_desc *desc);
+
+/* dispatch.c */
+void armpmu_init_dispatch(struct armpmu_core *core);
 
 /* event.c */
 int armpmu_event_init(struct perf_event *event);
 
 /* overflow.c */
 int armpmu_plan_overflow(struct armpmu_core *core);
-void armpmu_init_timer(struct armpmu_unit *unit);
+void armpmu_init_overflow(struct armpmu_unit *unit);
 void armpmu_watch(struct armpmu_unit *unit);
 void armpmu_rewatch(struct armpmu_unit *unit);
-bool armpmu_needs_watching(const struct armpmu_slot *slot);
+void armpmu_note_loss(struct armpmu_unit *unit);
 u64 armpmu_poll_period(const struct armpmu_unit *unit);
 void armpmu_heard_irq(struct armpmu_unit *unit);
 irqreturn_t armpmu_system_irq(int irq, void *data);
@@ -282,12 +275,19 @@ static inline void armpmu_debugfs_add(struct armpmu_core *core) {}
 int armpmu_cpu_init(void);
 int armpmu_cpu_accept(struct perf_event *event, u64 *generic_code);
 void armpmu_cpu_exclude(struct perf_event *event);
-void armpmu_kvm_started(struct armpmu_slot *slot);
-void armpmu_kvm_stopped(struct armpmu_slot *slot);
+void armpmu_kvm_hold(struct armpmu_unit *unit);
+void armpmu_kvm_release(struct armpmu_unit *unit);
 void armpmu_load_period(struct armpmu_slot *slot);
 void armpmu_end_period(struct perf_event *event);
 void armpmu_cpu_service(struct armpmu_unit *unit, u64 overflowed);
-void armpmu_sync_user_access(struct armpmu_unit *unit);
+void armpmu_set_user_access(struct armpmu_unit *unit);
 bool armpmu_cpu_trusts_irq(const struct armpmu_unit *unit);
+
+/* Under a hold, whenever the current task or its events may have changed. */
+static inline void armpmu_sync_user_access(struct armpmu_unit *unit)
+{
+	if (unlikely(READ_ONCE(armpmu_user_access) || unit->user_open))
+		armpmu_set_user_access(unit);
+}
 
 #endif /* _ARMPMU_INTERNAL_H */

@@ -6,7 +6,7 @@
 #include <linux/math64.h>
 
 #include "compat.h"
-#include "internal.h"
+#include "counter.h"
 
 #define ARMPMU_POLLS_PER_RANGE	4
 #define ARMPMU_MIN_POLL_NS	(100 * NSEC_PER_USEC)
@@ -29,7 +29,7 @@ int armpmu_plan_overflow(struct armpmu_core *core)
 	const struct arm_pmu_ops *ops = &core->ops;
 	/* A task that reads its counter directly may use only 32 bits of it. */
 	unsigned int width = armpmu_is_cpu(core) ? 32 : armpmu_narrowest(desc);
-	bool can_reload = ops->write && !(desc->flags & (ARMPMU_WRITES_ZERO | ARMPMU_WRITE_CLEARS)) &&
+	bool can_reload = ops->write && !(desc->flags & (ARMPMU_WRITES_ZERO | ARMPMU_ANY_CLEARS)) &&
 			  (ops->enable || ops->stop || ops->commit);
 
 	core->poll_ns = armpmu_safe_poll_ns(desc, width);
@@ -57,6 +57,21 @@ u64 armpmu_poll_period(const struct armpmu_unit *unit)
 	return max_t(u64, unit->core->poll_ns, backstop ? ARMPMU_EASY_POLL_NS : ARMPMU_MIN_POLL_NS);
 }
 
+static void armpmu_report_loss(struct irq_work *work)
+{
+	struct arm_pmu *pmu = &container_of(work, struct armpmu_unit, work)->core->pmu;
+
+	dev_warn_ratelimited(pmu->dev, "%s: a counter filled up, and events were lost\n",
+			     pmu->pmu.name);
+}
+
+/* The log line has to wait: perf may hold the scheduler's lock. */
+void armpmu_note_loss(struct armpmu_unit *unit)
+{
+	unit->lost++;
+	irq_work_queue(&unit->work);
+}
+
 static void armpmu_system_service(struct armpmu_unit *unit, bool overflowed)
 {
 	struct armpmu_core *core = unit->core;
@@ -71,7 +86,7 @@ static void armpmu_system_service(struct armpmu_unit *unit, bool overflowed)
 		}
 	}
 	if (jammed && unit->lost == lost)
-		unit->lost++;
+		armpmu_note_loss(unit);
 
 	if (restart) {
 		/* All pause together, so that the members of a group miss the same events. */
@@ -88,12 +103,6 @@ static void armpmu_system_service(struct armpmu_unit *unit, bool overflowed)
 				armpmu_rewind(slot);
 		}
 		armpmu_release(unit);
-	}
-
-	if (unit->lost != unit->lost_reported) {
-		unit->lost_reported = unit->lost;
-		dev_warn_ratelimited(core->pmu.dev, "%s: a counter filled up, and events were lost\n",
-				     core->pmu.pmu.name);
 	}
 }
 
@@ -176,19 +185,10 @@ static void armpmu_poll(struct armpmu_unit *unit)
 	unit->overdue = unit->wrapped;
 }
 
-/* A dead line costs a 64-bit counter no count, but it does cost samples. */
-bool armpmu_needs_watching(const struct armpmu_slot *slot)
-{
-	const struct armpmu_state *state = armpmu_state(slot->event);
-
-	return slot->counter.width < 64 || state->samples || state->config.user_width == 32 ||
-	       slot->unit->core->pmu.desc.overflow != ARMPMU_WRAPS;
-}
-
-static bool armpmu_any_needs_watching(struct armpmu_unit *unit)
+static bool armpmu_needs_watching(struct armpmu_unit *unit)
 {
 	armpmu_for_each_slot(slot, unit)
-		if (slot->event && armpmu_needs_watching(slot))
+		if (slot->event && slot->needs_watching)
 			return true;
 	return false;
 }
@@ -197,25 +197,24 @@ static bool armpmu_any_needs_watching(struct armpmu_unit *unit)
 static enum hrtimer_restart armpmu_timer(struct hrtimer *timer)
 {
 	struct armpmu_unit *unit = container_of(timer, struct armpmu_unit, timer);
-	bool again;
 
 	if (armpmu_is_cpu(unit->core) && armpmu_cpu_trusts_irq(unit))
 		return HRTIMER_NORESTART;
 
-	armpmu_lock(unit);
+	guard(raw_spinlock)(&unit->lock);
 	armpmu_poll(unit);
-	again = armpmu_any_needs_watching(unit);
-	unit->watched = again;
-	if (again)
-		hrtimer_forward_now(timer, ns_to_ktime(armpmu_poll_period(unit)));
-	armpmu_unlock(unit);
+	unit->watched = armpmu_needs_watching(unit);
+	if (!unit->watched)
+		return HRTIMER_NORESTART;
 
-	return again ? HRTIMER_RESTART : HRTIMER_NORESTART;
+	hrtimer_forward_now(timer, ns_to_ktime(armpmu_poll_period(unit)));
+	return HRTIMER_RESTART;
 }
 
-void armpmu_init_timer(struct armpmu_unit *unit)
+void armpmu_init_overflow(struct armpmu_unit *unit)
 {
 	hrtimer_setup(&unit->timer, armpmu_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	unit->work = IRQ_WORK_INIT_HARD(armpmu_report_loss);
 }
 
 /* Arm the timer on this CPU. Not from an NMI. */
@@ -231,7 +230,7 @@ void armpmu_rewatch(struct armpmu_unit *unit)
 {
 	armpmu_poll(unit);
 	unit->watched = false;
-	if (armpmu_any_needs_watching(unit))
+	if (armpmu_needs_watching(unit))
 		armpmu_watch(unit);
 }
 

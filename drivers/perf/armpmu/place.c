@@ -65,8 +65,10 @@ int armpmu_place(struct armpmu_core *core, const struct armpmu_unit *unit,
 
 	if (config->uses_shared && !armpmu_shared_filter_agrees(core, taken, config))
 		return -EAGAIN;
-	if (core->ops.place || atomic_read(&core->nr_pairs))
+	if (unit && (core->ops.place || atomic_read(&core->nr_pairs))) {
+		state->hint = -1;
 		unit = NULL;
+	}
 
 	if (unit && state->hint >= 0 && !taken[state->hint] &&
 	    armpmu_holds_config(&unit->slots[state->hint], config)) {

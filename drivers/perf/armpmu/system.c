@@ -11,7 +11,7 @@
 #include <linux/syscore_ops.h>
 #include <linux/topology.h>
 
-#include "internal.h"
+#include "counter.h"
 
 static enum cpuhp_state armpmu_hotplug_state;
 

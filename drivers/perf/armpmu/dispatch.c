@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf's calls on an event that is open: the hot path. */
+
+#include <linux/hardirq.h>
+
+#include "counter.h"
+
+/* perf holds the PMU around nearly every call, but KVM and throttling do not. */
+static void armpmu_held(struct armpmu_slot *slot, void (*change)(struct armpmu_slot *slot))
+{
+	struct armpmu_unit *unit = slot->unit;
+
+	if (likely(unit->holds)) {
+		change(slot);
+		return;
+	}
+	armpmu_hold(unit);
+	change(slot);
+	armpmu_release(unit);
+}
+
+static void armpmu_start(struct perf_event *event, int flags)
+{
+	struct armpmu_slot *slot = armpmu_state(event)->slot;
+
+	event->hw.state = 0;
+	if (!slot->live && !slot->unit->down)
+		armpmu_held(slot, armpmu_launch);
+}
+
+/* The count is always brought up to date: the counter may be gone before anyone asks. */
+static void armpmu_stop(struct perf_event *event, int flags)
+{
+	struct armpmu_slot *slot = armpmu_state(event)->slot;
+
+	if (slot->live)
+		armpmu_held(slot, armpmu_park);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	armpmu_update_userpage(event);
+}
+
+/* The timer is armed only if idle, and never touched when an event leaves. */
+static inline void armpmu_keep_watch(struct armpmu_slot *slot)
+{
+	if (slot->needs_watching && unlikely(!slot->unit->watched))
+		armpmu_watch(slot->unit);
+}
+
+static noinline int armpmu_add_anew(struct perf_event *event, int flags, struct armpmu_unit *unit)
+{
+	struct armpmu_state *state = armpmu_state(event);
+	struct armpmu_core *core;
+	struct armpmu_slot *slot;
+	int index;
+
+	/* A task can move to a CPU of another type. */
+	if (!unit)
+		return -ENOENT;
+
+	core = unit->core;
+	index = armpmu_place(core, unit, unit->taken, state);
+	if (index < 0)
+		return index;
+
+	slot = &unit->slots[index];
+	slot->event = event;
+	slot->awaits = NULL;
+	if (armpmu_pairs_at(&state->config, slot->counter.width))
+		slot[1].event = event;
+	/* A second choice is made again each time, as it was for the group's check. */
+	slot->simple = !state->samples && !state->unusual && state->hint == index &&
+		       !slot->drifts && core->ops.enable;
+	/* A dead line costs a 64-bit counter no count, but it does cost samples. */
+	slot->needs_watching = slot->counter.width < 64 || state->samples ||
+			       state->config.user_width == 32 ||
+			       core->pmu.desc.overflow != ARMPMU_WRAPS;
+
+	state->slot = slot;
+	event->hw.idx = index;
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (flags & PERF_EF_START)
+		armpmu_start(event, PERF_EF_RELOAD);
+	armpmu_keep_watch(slot);
+	return 0;
+}
+
+static int armpmu_add(struct perf_event *event, int flags)
+{
+	struct armpmu_core *core = to_armpmu_core(event->pmu);
+	struct armpmu_unit *unit = armpmu_this_unit(core);
+	struct armpmu_state *state = armpmu_state(event);
+	struct armpmu_slot *slot = state->slot;
+
+	if (unlikely(!slot || slot->unit != unit || slot->awaits != state || slot->event ||
+		     !unit->holds || !(flags & PERF_EF_START) || atomic_read(&core->nr_pairs)))
+		return armpmu_add_anew(event, flags, unit);
+
+	/* The counter is as the event left it. */
+	slot->event = event;
+	unit->taken[slot->counter.index] = &state->config;
+	event->hw.state = 0;
+	armpmu_run(slot, state);
+	armpmu_update_userpage(event);
+	armpmu_keep_watch(slot);
+	return 0;
+}
+
+static inline void armpmu_vacate(struct armpmu_slot *slot)
+{
+	slot->event = NULL;
+	slot->unit->taken[slot->counter.index] = NULL;
+}
+
+static noinline void armpmu_del_any(struct perf_event *event)
+{
+	struct armpmu_state *state = armpmu_state(event);
+
+	armpmu_stop(event, PERF_EF_UPDATE);
+	armpmu_vacate(state->slot);
+	if (armpmu_pairs_at(&state->config, state->slot->counter.width))
+		armpmu_vacate(state->slot + 1);
+}
+
+static void armpmu_del(struct perf_event *event, int flags)
+{
+	struct armpmu_state *state = armpmu_state(event);
+	struct armpmu_slot *slot = state->slot;
+
+	if (unlikely(!slot->simple || !slot->live || !slot->unit->holds)) {
+		armpmu_del_any(event);
+		return;
+	}
+
+	__armpmu_park(slot, state, true);
+	armpmu_vacate(slot);
+	if (slot->selected && !armpmu_needs_rewind(slot))
+		slot->awaits = state;
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	armpmu_update_userpage(event);
+}
+
+static __always_inline void __armpmu_read(struct armpmu_slot *slot)
+{
+	if (unlikely(!slot->live))
+		return;
+	if (likely(slot->simple))
+		__armpmu_update(slot, true);
+	else
+		armpmu_update(slot);
+}
+
+static void armpmu_read(struct perf_event *event)
+{
+	struct armpmu_slot *slot = armpmu_state(event)->slot;
+	struct armpmu_unit *unit = slot->unit;
+
+	/* BPF can read from an NMI that has interrupted a read. It gets the last count. */
+	if (unit->busy)
+		return;
+
+	unit->busy = true;
+	barrier();
+	__armpmu_read(slot);
+	barrier();
+	unit->busy = false;
+}
+
+static void armpmu_disable(struct pmu *pmu)
+{
+	struct armpmu_unit *unit = armpmu_this_unit(to_armpmu_core(pmu));
+
+	if (unit)
+		armpmu_hold(unit);
+}
+
+static void armpmu_enable(struct pmu *pmu)
+{
+	struct armpmu_unit *unit = armpmu_this_unit(to_armpmu_core(pmu));
+
+	if (!unit)
+		return;
+	if (IS_ENABLED(CONFIG_ARMPMU_CPU))
+		armpmu_sync_user_access(unit);
+	armpmu_release(unit);
+}
+
+/* The system scope makes the same calls under its unit's lock. */
+
+static inline raw_spinlock_t *armpmu_system_lock(struct pmu *pmu)
+{
+	return &to_armpmu_core(pmu)->unit->lock;
+}
+
+static void armpmu_system_start(struct perf_event *event, int flags)
+{
+	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	armpmu_start(event, flags);
+}
+
+static void armpmu_system_stop(struct perf_event *event, int flags)
+{
+	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	armpmu_stop(event, flags);
+}
+
+static int armpmu_system_add(struct perf_event *event, int flags)
+{
+	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	return armpmu_add(event, flags);
+}
+
+static void armpmu_system_del(struct perf_event *event, int flags)
+{
+	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	armpmu_del(event, flags);
+}
+
+static void armpmu_system_read(struct perf_event *event)
+{
+	/* BPF can read from an NMI, perhaps over the lock's holder. It gets the last count. */
+	if (in_nmi())
+		return;
+
+	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	__armpmu_read(armpmu_state(event)->slot);
+}
+
+static void armpmu_system_disable(struct pmu *pmu)
+{
+	guard(raw_spinlock)(armpmu_system_lock(pmu));
+	armpmu_hold(to_armpmu_core(pmu)->unit);
+}
+
+static void armpmu_system_enable(struct pmu *pmu)
+{
+	guard(raw_spinlock)(armpmu_system_lock(pmu));
+	armpmu_release(to_armpmu_core(pmu)->unit);
+}
+
+void armpmu_init_dispatch(struct armpmu_core *core)
+{
+	struct pmu *pmu = &core->pmu.pmu;
+	bool cpu = armpmu_is_cpu(core);
+
+	pmu->event_init = armpmu_event_init;
+	pmu->pmu_disable = cpu ? armpmu_disable : armpmu_system_disable;
+	pmu->pmu_enable = cpu ? armpmu_enable : armpmu_system_enable;
+	pmu->add = cpu ? armpmu_add : armpmu_system_add;
+	pmu->del = cpu ? armpmu_del : armpmu_system_del;
+	pmu->start = cpu ? armpmu_start : armpmu_system_start;
+	pmu->stop = cpu ? armpmu_stop : armpmu_system_stop;
+	pmu->read = cpu ? armpmu_read : armpmu_system_read;
+}
