@@ -4,9 +4,10 @@
 LAB := PYTHONPATH=$(CURDIR)/tools PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m lab
 TARGETS := demo run test test-all lint bench stress coverage patches deb
 
-# The guest's shell, not make, expands any $ in these.
+# A $ in these is for the guest's shell or a regular expression, not for make.
 override CMD := $(value CMD)
-export CMD
+override ONLY := $(value ONLY)
+export CMD ONLY
 
 .PHONY: help install uninstall $(TARGETS)
 

@@ -13,13 +13,18 @@ TEST_PROGS := $(wildcard *_test.sh)
 endif
 LOCAL_HDRS += $(wildcard lib/*.h conformance/*.h)
 
+# Compile and link apart, so that a change in lib/ does not compile every test again.
+OVERRIDE_TARGETS := 1
 include ../lib.mk
 
-LIB_OBJS := $(patsubst lib/%.c,$(OUTPUT)/lib_%.o,$(wildcard lib/*.c))
-EXTRA_CLEAN += $(LIB_OBJS)
+objects = $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard $(1)))
+EXTRA_CLEAN += $(call objects,*.c lib/*.c conformance/*.c)
 
-$(OUTPUT)/lib_%.o: lib/%.c $(LOCAL_HDRS)
+$(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
+	@mkdir -p $(@D)
 	$(COMPILE.c) $< -o $@
 
-$(TEST_GEN_PROGS): $(LIB_OBJS)
-$(OUTPUT)/conformance_test: $(wildcard conformance/*.c)
+$(TEST_GEN_PROGS): %: %.o $(call objects,lib/*.c)
+	$(LINK.c) $^ $(LDLIBS) -o $@
+
+$(OUTPUT)/conformance_test: $(call objects,conformance/*.c)
