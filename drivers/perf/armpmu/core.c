@@ -62,7 +62,6 @@ struct armpmu_unit *armpmu_create_unit(struct armpmu_core *core, int node)
 			unit->slots[i] = (struct armpmu_slot) {
 				.counter = { .index = i, .width = bank->width, .fixed = bank->fixed },
 				.unit = unit,
-				.mask = GENMASK_ULL(bank->width - 1, 0),
 				.drifts = bank->pacer || !(core->ops.stop || core->ops.commit),
 				.pacer = bank->pacer,
 			};

@@ -5,7 +5,7 @@
 
 void armpmu_update(struct armpmu_slot *slot)
 {
-	__armpmu_update(slot, false);
+	__armpmu_update(slot->unit, slot, false);
 }
 
 void armpmu_collect_all(struct armpmu_unit *unit)
@@ -42,11 +42,11 @@ void armpmu_halt(struct armpmu_slot *slot)
 	if (!slot->on)
 		return;
 	if (core->ops.commit)
-		core->ops.commit(&core->pmu, 0, armpmu_bits(slot));
+		core->ops.commit(&core->pmu, 0, slot->bits);
 	else if (core->ops.stop)
 		core->ops.stop(&core->pmu, &slot->counter);
 	slot->on = false;
-	armpmu_stage(slot);
+	armpmu_stage(slot->unit, slot);
 }
 
 static void armpmu_commit_masks(struct armpmu_unit *unit)
@@ -59,9 +59,9 @@ static void armpmu_commit_masks(struct armpmu_unit *unit)
 			continue;
 		slot->on = slot->wanted;
 		if (slot->on)
-			on |= armpmu_bits(slot);
+			on |= slot->bits;
 		else
-			off |= armpmu_bits(slot);
+			off |= slot->bits;
 	}
 
 	if (on)
@@ -110,6 +110,20 @@ void armpmu_commit(struct armpmu_unit *unit)
 	}
 }
 
+/* Work out what follows from the width of the counter and of its event. */
+static void armpmu_shape(struct armpmu_slot *slot)
+{
+	const struct armpmu_counter *counter = &slot->counter;
+	enum armpmu_rewind rewind = slot->unit->core->rewind;
+	bool paired = counter->config.paired;
+	unsigned int width = counter->config.user_width ?: min(counter->width << paired, 64);
+
+	slot->mask = GENMASK_ULL(width - 1, 0);
+	slot->bits = (paired ? 3ULL : 1ULL) << counter->index % 64;
+	slot->rewinds = rewind == ARMPMU_REWIND_TO_ZERO ||
+			(rewind == ARMPMU_REWIND_TO_MIDDLE && width < 64);
+}
+
 void armpmu_forget(struct armpmu_slot *slot)
 {
 	slot->awaits = NULL;
@@ -118,14 +132,13 @@ void armpmu_forget(struct armpmu_slot *slot)
 	slot->residue = true;
 	slot->counter.config.paired = false;
 	slot->counter.config.user_width = 0;
-	slot->mask = GENMASK_ULL(slot->counter.width - 1, 0);
+	armpmu_shape(slot);
 }
 
 static void armpmu_select(struct armpmu_slot *slot, const struct armpmu_config *config)
 {
 	struct armpmu_core *core = slot->unit->core;
 	bool paired = armpmu_pairs_at(config, slot->counter.width);
-	unsigned int width = config->user_width ?: min(slot->counter.width << paired, 64);
 
 	/* ops.stop is owed the event that ops.start got. An enable bit can simply stay set. */
 	if (!core->ops.commit || paired)
@@ -141,7 +154,7 @@ static void armpmu_select(struct armpmu_slot *slot, const struct armpmu_config *
 
 	slot->counter.config = *config;
 	slot->counter.config.paired = paired;
-	slot->mask = GENMASK_ULL(width - 1, 0);
+	armpmu_shape(slot);
 	slot->selected = true;
 	if (core->ops.select)
 		core->ops.select(&core->pmu, &slot->counter);
@@ -158,18 +171,18 @@ void armpmu_launch(struct armpmu_slot *slot)
 
 	if (IS_ENABLED(CONFIG_ARMPMU_CPU) && (state->samples || state->config.user_width))
 		armpmu_load_period(slot);
-	else if (slot->settled ? armpmu_needs_rewind(slot) : armpmu_rewinds(slot))
+	else if (slot->settled ? armpmu_needs_rewind(slot) : slot->rewinds)
 		armpmu_rewind(slot);
 	else if (!slot->settled)
 		slot->value = core->ops.read(&core->pmu, &slot->counter) & slot->mask;
 
-	armpmu_run(slot, state);
+	armpmu_run(slot->unit, slot, state);
 	armpmu_update_userpage(slot->event);
 }
 
 void armpmu_park(struct armpmu_slot *slot)
 {
-	__armpmu_park(slot, armpmu_state(slot->event), false);
+	__armpmu_park(slot->unit, slot, armpmu_state(slot->event), false);
 }
 
 static void armpmu_reset(struct armpmu_unit *unit)
@@ -223,6 +236,8 @@ void armpmu_unit_up(struct armpmu_unit *unit, enum armpmu_down reason)
 	armpmu_for_each_slot(slot, unit) {
 		struct perf_event *event = slot->event;
 
+		if (slot->pacer)
+			armpmu_rewind(slot);
 		if (event && armpmu_state(event)->slot == slot && !event->hw.state)
 			armpmu_launch(slot);
 	}

@@ -29,9 +29,10 @@ void armpmu_unit_down(struct armpmu_unit *unit, enum armpmu_down reason);
 void armpmu_unit_up(struct armpmu_unit *unit, enum armpmu_down reason);
 
 /* Give a counter's gain to its event. */
-static __always_inline void __armpmu_update(struct armpmu_slot *slot, bool simple)
+static __always_inline void __armpmu_update(struct armpmu_unit *unit, struct armpmu_slot *slot,
+					    bool simple)
 {
-	struct armpmu_core *core = slot->unit->core;
+	struct armpmu_core *core = unit->core;
 	u64 now = core->ops.read(&core->pmu, &slot->counter) & slot->mask;
 	u64 gain = (now - slot->value) & slot->mask;
 	struct perf_event *event = slot->event;
@@ -40,9 +41,9 @@ static __always_inline void __armpmu_update(struct armpmu_slot *slot, bool simpl
 		/* The upper half of a running pair may lag the wrap of the lower. */
 		if (!simple && (s64)gain < 0 && slot->counter.config.paired)
 			return;
-		slot->unit->wrapped = true;
-	} else if (unlikely(now == slot->mask) && gain && core->rewind == ARMPMU_REWIND_TO_ZERO) {
-		armpmu_note_loss(slot->unit);
+		unit->wrapped = true;
+	} else if (unlikely(now == slot->mask) && gain) {
+		armpmu_note_full(unit);
 	}
 	slot->value = now;
 
@@ -68,28 +69,20 @@ static inline void armpmu_before(struct armpmu_unit *unit, enum armpmu_flag flag
 		armpmu_collect_all(unit);
 }
 
-static inline bool armpmu_rewinds(const struct armpmu_slot *slot)
-{
-	enum armpmu_rewind rewind = slot->unit->core->rewind;
-
-	return rewind == ARMPMU_REWIND_TO_ZERO ||
-	       (rewind == ARMPMU_REWIND_TO_MIDDLE && slot->mask != U64_MAX);
-}
-
 /* Whether the counter is in the wrong half of its range. */
 static inline bool armpmu_needs_rewind(const struct armpmu_slot *slot)
 {
-	return armpmu_rewinds(slot) &&
+	return slot->rewinds &&
 	       (slot->value > slot->mask / 2) == (slot->unit->core->rewind == ARMPMU_REWIND_TO_ZERO);
 }
 
-static inline void armpmu_stage(struct armpmu_slot *slot)
+static inline void armpmu_stage(struct armpmu_unit *unit, struct armpmu_slot *slot)
 {
 	if (slot->staged)
 		return;
 	slot->staged = true;
-	slot->next_staged = slot->unit->staged;
-	slot->unit->staged = slot;
+	slot->next_staged = unit->staged;
+	unit->staged = slot;
 }
 
 static __always_inline void armpmu_hold(struct armpmu_unit *unit)
@@ -123,42 +116,39 @@ static __always_inline void armpmu_release(struct armpmu_unit *unit)
 }
 
 /* From here on, a prepared counter counts for its event. */
-static __always_inline void armpmu_run(struct armpmu_slot *slot, struct armpmu_state *state)
+static __always_inline void armpmu_run(struct armpmu_unit *unit, struct armpmu_slot *slot,
+				       struct armpmu_state *state)
 {
-	struct armpmu_unit *unit = slot->unit;
-
 	slot->awaits = NULL;
 	slot->settled = false;
 	slot->live = true;
 	slot->wanted = !state->guest_started;
 	unit->nr_live++;
-	armpmu_stage(slot);
+	armpmu_stage(unit, slot);
 
 	if (ARMPMU_HOSTS_GUESTS && state->world) {
-		unit->kvm.counters[state->world] |= armpmu_bits(slot);
+		unit->kvm.counters[state->world] |= slot->bits;
 		unit->kvm.changed = true;
 	}
 }
 
 /* Take the counter's last gain for its event. */
-static __always_inline void __armpmu_park(struct armpmu_slot *slot, struct armpmu_state *state,
-					  bool simple)
+static __always_inline void __armpmu_park(struct armpmu_unit *unit, struct armpmu_slot *slot,
+					  struct armpmu_state *state, bool simple)
 {
-	struct armpmu_unit *unit = slot->unit;
-
 	slot->wanted = false;
 	if (!simple && (state->unusual || !unit->core->ops.enable))
 		armpmu_halt(slot);
-	armpmu_stage(slot);
+	armpmu_stage(unit, slot);
 
-	__armpmu_update(slot, simple);
+	__armpmu_update(unit, slot, simple);
 	slot->live = false;
 	slot->settled = simple || !slot->drifts;
 	slot->residue = true;
 	unit->nr_live--;
 
 	if (ARMPMU_HOSTS_GUESTS && state->world) {
-		unit->kvm.counters[state->world] &= ~armpmu_bits(slot);
+		unit->kvm.counters[state->world] &= ~slot->bits;
 		unit->kvm.changed = true;
 	}
 	if (IS_ENABLED(CONFIG_ARMPMU_CPU) && !simple && state->samples)

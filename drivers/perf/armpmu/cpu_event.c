@@ -5,7 +5,7 @@
 
 #include "cpu.h"
 
-#define CACHE_ID	GENMASK(7, 0)
+#define CACHE_WHICH	GENMASK(7, 0)
 #define CACHE_OP	GENMASK(15, 8)
 #define CACHE_RESULT	GENMASK(23, 16)
 
@@ -14,7 +14,7 @@ static bool armpmu_generic_exists(u32 type, u64 config)
 	if (type == PERF_TYPE_HARDWARE)
 		return config < PERF_COUNT_HW_MAX;
 
-	return FIELD_GET(CACHE_ID, config) < PERF_COUNT_HW_CACHE_MAX &&
+	return FIELD_GET(CACHE_WHICH, config) < PERF_COUNT_HW_CACHE_MAX &&
 	       FIELD_GET(CACHE_OP, config) < PERF_COUNT_HW_CACHE_OP_MAX &&
 	       FIELD_GET(CACHE_RESULT, config) < PERF_COUNT_HW_CACHE_RESULT_MAX;
 }
@@ -26,7 +26,7 @@ static int armpmu_map_generic(struct armpmu_core *core, u32 type, u64 config, u6
 	if (!armpmu_generic_exists(type, config))
 		return armpmu_refuse(&core->pmu, -EINVAL, "perf has no generic event %#llx", config);
 
-	config &= CACHE_ID | CACHE_OP | CACHE_RESULT;
+	config &= CACHE_WHICH | CACHE_OP | CACHE_RESULT;
 	for (int i = 0; i < ARMPMU_MAX_GENERIC_TABLES; i++) {
 		for (entry = core->cpu->generic[i]; entry && entry->code; entry++) {
 			if (entry->type == type && entry->config == config &&

@@ -47,7 +47,7 @@ void armpmu_set_user_access(struct armpmu_unit *unit)
 		if (open && slot->residue && !upper_half)
 			armpmu_wipe_residue(slot);
 		if (slot->event && armpmu_state(slot->event)->config.user_width)
-			counters |= armpmu_bits(slot);
+			counters |= slot->bits;
 	}
 
 	core->cpu->open_to_user(&core->pmu, open, counters);

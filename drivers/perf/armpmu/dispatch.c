@@ -99,40 +99,42 @@ static int armpmu_add(struct perf_event *event, int flags)
 	slot->event = event;
 	unit->taken[slot->counter.index] = &state->config;
 	event->hw.state = 0;
-	armpmu_run(slot, state);
-	armpmu_update_userpage(event);
+	armpmu_run(unit, slot, state);
 	armpmu_keep_watch(slot);
+	armpmu_update_userpage(event);
 	return 0;
 }
 
-static inline void armpmu_vacate(struct armpmu_slot *slot)
+static inline void armpmu_vacate(struct armpmu_unit *unit, struct armpmu_slot *slot)
 {
 	slot->event = NULL;
-	slot->unit->taken[slot->counter.index] = NULL;
+	unit->taken[slot->counter.index] = NULL;
 }
 
 static noinline void armpmu_del_any(struct perf_event *event)
 {
 	struct armpmu_state *state = armpmu_state(event);
+	struct armpmu_slot *slot = state->slot;
 
 	armpmu_stop(event, PERF_EF_UPDATE);
-	armpmu_vacate(state->slot);
-	if (armpmu_pairs_at(&state->config, state->slot->counter.width))
-		armpmu_vacate(state->slot + 1);
+	armpmu_vacate(slot->unit, slot);
+	if (armpmu_pairs_at(&state->config, slot->counter.width))
+		armpmu_vacate(slot->unit, slot + 1);
 }
 
 static void armpmu_del(struct perf_event *event, int flags)
 {
 	struct armpmu_state *state = armpmu_state(event);
 	struct armpmu_slot *slot = state->slot;
+	struct armpmu_unit *unit = slot->unit;
 
-	if (unlikely(!slot->simple || !slot->live || !slot->unit->holds)) {
+	if (unlikely(!slot->simple || !slot->live || !unit->holds)) {
 		armpmu_del_any(event);
 		return;
 	}
 
-	__armpmu_park(slot, state, true);
-	armpmu_vacate(slot);
+	__armpmu_park(unit, slot, state, true);
+	armpmu_vacate(unit, slot);
 	if (slot->selected && !armpmu_needs_rewind(slot))
 		slot->awaits = state;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
@@ -144,7 +146,7 @@ static __always_inline void __armpmu_read(struct armpmu_slot *slot)
 	if (unlikely(!slot->live))
 		return;
 	if (likely(slot->simple))
-		__armpmu_update(slot, true);
+		__armpmu_update(slot->unit, slot, true);
 	else
 		armpmu_update(slot);
 }

@@ -26,6 +26,7 @@ struct armpmu_slot {
 	const struct armpmu_state *awaits;	/* untouched since this event left; may dangle */
 	u64 value;			/* as last read or written */
 	u64 mask;			/* the bits of it that count */
+	u64 bits;			/* the counter, or the pair, in a mask register */
 
 	bool live;			/* its gain since @value belongs to @event */
 	bool wanted;			/* it should be started... */
@@ -35,6 +36,7 @@ struct armpmu_slot {
 	bool settled;			/* the hardware holds @value, and is still */
 	bool drifts;			/* it cannot be stopped on its own, so never settles */
 	bool pacer;
+	bool rewinds;			/* see enum armpmu_rewind */
 	bool simple;			/* @event only counts, and this is its first choice */
 	bool needs_watching;		/* by the timer, for the sake of @event */
 	bool residue;			/* its value tells of an earlier event */
@@ -181,12 +183,6 @@ static inline bool armpmu_pairs_at(const struct armpmu_config *config, unsigned 
 	return config->paired && width < 64;
 }
 
-/* The counter's bits in a mask register. */
-static inline u64 armpmu_bits(const struct armpmu_slot *slot)
-{
-	return (slot->counter.config.paired ? 3ULL : 1ULL) << slot->counter.index;
-}
-
 /* Flags of ops that zero every counter. */
 #define ARMPMU_ANY_CLEARS	(ARMPMU_WRITE_CLEARS | ARMPMU_START_CLEARS | \
 				 ARMPMU_ENABLE_CLEARS | ARMPMU_DISABLE_CLEARS)
@@ -236,7 +232,7 @@ int armpmu_plan_overflow(struct armpmu_core *core);
 void armpmu_init_overflow(struct armpmu_unit *unit);
 void armpmu_watch(struct armpmu_unit *unit);
 void armpmu_rewatch(struct armpmu_unit *unit);
-void armpmu_note_loss(struct armpmu_unit *unit);
+void armpmu_note_full(struct armpmu_unit *unit);
 u64 armpmu_poll_period(const struct armpmu_unit *unit);
 void armpmu_heard_irq(struct armpmu_unit *unit);
 irqreturn_t armpmu_system_irq(int irq, void *data);

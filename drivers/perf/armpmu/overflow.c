@@ -43,6 +43,10 @@ int armpmu_plan_overflow(struct armpmu_core *core)
 	else
 		core->rewind = ARMPMU_REWIND_NEVER;
 
+	if (desc->overflow == ARMPMU_WINDOWED && !core->pmu.has_irq &&
+	    (!ops->overflow || (desc->flags & ARMPMU_NO_IRQ)))
+		return dev_err_probe(core->pmu.dev, -EINVAL,
+				     "overflow: nothing tells when the window ends; it needs \"interrupts\" or ops.overflow\n");
 	if (core->poll_ns < ARMPMU_MIN_POLL_NS && core->rewind != ARMPMU_REWIND_TO_MIDDLE)
 		return dev_err_probe(core->pmu.dev, -EINVAL,
 				     "max_rate: %u-bit counters fill too fast to poll; they need \"interrupts\" and ops.write\n",
@@ -65,10 +69,13 @@ static void armpmu_report_loss(struct irq_work *work)
 			     pmu->pmu.name);
 }
 
-/* The log line has to wait: perf may hold the scheduler's lock. */
-void armpmu_note_loss(struct armpmu_unit *unit)
+/* A counter has reached its end, which is a loss unless it wraps. */
+void armpmu_note_full(struct armpmu_unit *unit)
 {
+	if (unit->core->rewind != ARMPMU_REWIND_TO_ZERO)
+		return;
 	unit->lost++;
+	/* The log line has to wait: perf may hold the scheduler's lock. */
 	irq_work_queue(&unit->work);
 }
 
@@ -86,7 +93,7 @@ static void armpmu_system_service(struct armpmu_unit *unit, bool overflowed)
 		}
 	}
 	if (jammed && unit->lost == lost)
-		armpmu_note_loss(unit);
+		armpmu_note_full(unit);
 
 	if (restart) {
 		/* All pause together, so that the members of a group miss the same events. */

@@ -11,6 +11,7 @@
 #include <linux/syscore_ops.h>
 #include <linux/topology.h>
 
+#include "compat.h"
 #include "counter.h"
 
 static enum cpuhp_state armpmu_hotplug_state;
@@ -264,8 +265,9 @@ static int armpmu_request_irqs(struct armpmu_core *core, unsigned int count)
 	if (ret == -EBUSY) {
 		dev_warn(pmu->dev, "another driver keeps one of the \"interrupts\"; polling instead\n");
 		pmu->has_irq = false;
+		ret = armpmu_plan_overflow(core);
 		armpmu_on_owner(core, armpmu_reset_here);
-		return armpmu_plan_overflow(core);
+		return ret;
 	}
 	if (ret)
 		return dev_err_probe(pmu->dev, ret, "cannot take \"interrupts\" entry %u\n", i - 1);

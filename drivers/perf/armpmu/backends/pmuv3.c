@@ -39,11 +39,11 @@ static noinline u64 pmuv3_read_pair(unsigned int index)
 
 static u64 pmuv3_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	if (counter->fixed)
-		return counter->index == ARMV8_PMU_CYCLE_IDX ? read_pmccntr() : read_pmicntr();
-	if (unlikely(counter->config.paired))
-		return pmuv3_read_pair(counter->index);
-	return read_pmevcntrn(counter->index);
+	unsigned int index = counter->index;
+
+	if (index >= ARMV8_PMU_MAX_GENERAL_COUNTERS)
+		return index == ARMV8_PMU_CYCLE_IDX ? read_pmccntr() : read_pmicntr();
+	return unlikely(counter->config.paired) ? pmuv3_read_pair(index) : read_pmevcntrn(index);
 }
 
 static void pmuv3_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
