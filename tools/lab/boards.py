@@ -19,11 +19,13 @@ class Board:
     pmus: tuple[str, ...] = ()
     #: Where tests find the mailbox that steers those models.
     control: int = 0x0c000000
+    #: Anything else that QEMU needs for this machine.
+    options: tuple[str, ...] = ()
 
     @property
     def qemu_args(self) -> tuple[str, ...]:
         devices = (f"armpmu-control,addr={self.control:#x}", *self.pmus)
-        return tuple(argument for device in devices for argument in ("-device", device))
+        return (*self.options, *(word for device in devices for word in ("-device", device)))
 
     @property
     def append(self) -> str:
@@ -53,7 +55,7 @@ BOARDS = {
     "vexpress-a9": Board("Versatile Express with the kernel's own device tree; L2C-310",
                          "arm", "vexpress-a9,secure=off", "cortex-a9",
                          kernel_dts="arch/arm/boot/dts/arm/vexpress-v2p-ca9.dts", max_cpus=4,
-                         pmus=VEXPRESS_PMUS, control=0x1e100000),
+                         pmus=VEXPRESS_PMUS, control=0x1e100000, options=("-audio", "none")),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
                       "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=VHE_PMUS),
     "virt-nvhe": Board("Cortex-A57 with non-VHE KVM; CCI-500",
