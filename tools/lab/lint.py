@@ -16,7 +16,7 @@ from .cache import (CACHE, LAB, REPO, Arg, LabError, Stage, cached, digest, file
 from .host import MAKE_GIVING_UP, run, silent
 from .settings import Settings
 from .suites import Case
-from .tap import Result, Verdict, check
+from .tap import Result, check
 from .test import run_cases
 
 #: Debian 13's, so that every host gives the same verdict.
@@ -78,12 +78,13 @@ def checkpatch() -> Iterator[Result]:
                 *(f"--ignore={kind}" for folder, kinds in NOT_APPLICABLE.items()
                   if path.is_relative_to(folder) for kind in kinds)]
             # It is slow, and its verdict depends on nothing but the file.
-            passed = CACHE / "checkpatch" / digest(repr(command), Path(scratch, path))
-            result = (check(str(path), True) if passed.exists() else
-                      silent(str(path), *command, cwd=Path(scratch)))
-            if result.verdict is Verdict.PASSED:
-                write_if_changed(passed, b"")
-            yield result
+            report = CACHE / "checkpatch" / digest(repr(command), Path(scratch, path))
+            if not report.exists():
+                done = run(*command, cwd=Path(scratch))
+                if done.returncode != bool(done.stdout):
+                    raise LabError(f"checkpatch gave no verdict on {path}: {done.stdout}")
+                write_if_changed(report, done.stdout.encode())
+            yield check(str(path), not report.read_text(), report.read_text())
 
 
 def kernel_doc() -> Iterator[Result]:
