@@ -16,6 +16,8 @@ from .cache import REPO, LabError, Stage, progress, write_if_changed
 from .settings import Settings
 
 OUT = REPO / "out/patches"
+CORE = "drivers/perf/armpmu"
+BACKENDS = f"{CORE}/backends"
 
 
 class Patch(NamedTuple):
@@ -34,10 +36,36 @@ SERIES = [
     Patch("perf: armpmu: Add one core for CPU, cache and bus PMUs",
           "Every system PMU driver repeats the same event checks, counter allocation, overflow "
           "handling, hotplug and sysfs code, each with its own bugs. Add a core that does all "
-          "that, so that a backend only says how to touch its registers. With ARMPMU_CPU it also "
-          "takes the place of the arm_pmu drivers; without, it runs beside them. The backends "
-          "and the KUnit tests come with it, because its Kconfig and Makefile name them.",
-          ["arch/*", "drivers/*", "include/*", "Documentation/ABI/*"]),
+          "that, so that a backend only says how to touch its registers. A later patch builds it.",
+          [f"{CORE}/*", "include/linux/perf/armpmu*", "Documentation/ABI/*"]),
+    Patch("perf: armpmu: Add the register description library",
+          "Most counter blocks are regular. Derive the ops from a table of their registers, so "
+          "that such a backend is only data.",
+          [f"{CORE}/regs*", "include/linux/perf/armpmu_regs*"]),
+    Patch("perf: armpmu: Add the CPU scope",
+          "A CPU PMU has a set of counters on each CPU, samples, and filters by privilege. Add "
+          "that to the core, with what KVM and the lockup detector need of an arm_pmu.",
+          [f"{CORE}/cpu*", "include/linux/perf/armpmu_cpu*"]),
+    Patch("perf: armpmu: Add the PMUv3 and ARMv7 backends",
+          "They keep the names and encodings of the arm_pmu drivers, and probe from the device "
+          "tree.", [f"{BACKENDS}/pmuv3*", "arch/arm/kernel/armpmu*"]),
+    *(Patch(f"perf: armpmu: Add the {device} backend",
+            f"It keeps the events and formats of {driver}, and leaves to the core what that "
+            "driver does for itself.", [f"{BACKENDS}/{stem}*" for stem in stems])
+      for device, driver, stems in [
+          ("L220 and L2C-310", "cache-l2x0-pmu", ["l2x0"]),
+          ("CCI", "arm-cci", ["cci"]),
+          ("CoreSight PMU", "arm_cspmu", ["cspmu", "coresight"]),
+          ("i.MX8 DDR", "fsl_imx8_ddr_perf", ["imx8_ddr"]),
+          ("SMMUv3 PMCG", "arm_smmuv3_pmu", ["smmu_pmcg"])]),
+    Patch("perf: armpmu: Add KUnit tests",
+          "Drive the core over fake hardware, which can have quirks that no board at hand has.",
+          [f"{CORE}/tests/*"]),
+    Patch("perf: armpmu: Add the options that build it",
+          "ARMPMU runs beside the other PMU drivers, and each system backend displaces only the "
+          "driver for the same device. ARMPMU_CPU takes the place of the arm_pmu drivers.",
+          ["arch/*", "drivers/*", "include/*", f"{CORE}/Kconfig", f"{CORE}/Makefile",
+           f"{BACKENDS}/Kconfig", f"{BACKENDS}/Makefile"]),
     Patch("samples: armpmu: Add an example backend",
           "Show that a regular counter block needs only data, and give vendors a file to start "
           "from.", [f"{tree.SAMPLES}/*"]),

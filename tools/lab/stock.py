@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import debian, guest, sources, tree
-from .cache import JOBS, LAB, REPO, Arg, LabError, Stage, cached, write_if_changed
+from .cache import CACHE, JOBS, LAB, Arg, LabError, Stage, cached, lock, write_if_changed
 from .kernel import CROSS_COMPILE, Kernel, external_modules
 
 PACKAGING = LAB / "packaging"
 FLAVOUR = {"arm": "armmp", "arm64": "arm64"}
 COMPILER = "gcc-14"
+#: The CPU scope cannot be a module, and Debian's kernel has no KUnit.
+NOT_FOR_MODULES = ["Kconfig", "tests/*", "cpu*.[ch]", "pmuv3*"]
 
 
 class Stock(NamedTuple):
@@ -69,24 +71,28 @@ def fetch(arch: str) -> Stock:
 
 def module_source() -> dict[str, bytes]:
     """What "make M=" needs to build the core and the system backends, by path."""
-    code = tree.own_files(["drivers", "include"])
     return {"Kbuild": (PACKAGING / "Kbuild").read_bytes(),
-            **{path: content for path, content in code.items()
-               if "tests" not in Path(path).parts and Path(path).name != "Kconfig"}}
+            **{path: content for path, content in tree.own_files(["drivers", "include"]).items()
+               if not any(Path(path).match(pattern) for pattern in NOT_FOR_MODULES)}}
 
 
-def _build_modules(stage: Stage, stock: Stock, work: Path) -> None:
-    def make(folder: Path, *arguments: Arg) -> None:
-        stage.run("make", f"-j{JOBS}", "-C", stock.headers, f"M={folder}", *arguments, "modules",
-                  env=stock.environment)
-
+def _install_modules(stage: Stage, stock: Stock, arch: str, into: Path) -> None:
+    """Build ours, and then the external ones as a vendor would."""
+    work = CACHE / f"{stock.root.name}-objects"
     core = work / "armpmu"
-    for path, content in module_source().items():
-        write_if_changed(core / path, content)
-    make(core)
-    for path in external_modules():
-        make(shutil.copytree(REPO / path, work / path), f"KCFLAGS=-I{core / 'include'}",
-             f"KBUILD_EXTRA_SYMBOLS={core / 'Module.symvers'}")
+    vendor: list[Arg] = [f"KCFLAGS=-I{core / 'include'}",
+                         f"KBUILD_EXTRA_SYMBOLS={core / 'Module.symvers'}"]
+    with lock(work.name):
+        for root, files in [(core, module_source()), (work, tree.own_files(external_modules()))]:
+            for path, content in files.items():
+                write_if_changed(root / path, content)
+        for folder in [core, *(work / path for path in external_modules())]:
+            stage.run("make", f"-j{JOBS}", "-C", stock.headers, f"M={folder}",
+                      *([] if folder == core else vendor), "modules", env=stock.environment)
+            for built in (folder / "modules.order").read_text().splitlines():
+                module = (folder / built).with_suffix(".ko")
+                stage.run(f"{CROSS_COMPILE[arch]}strip", "--strip-debug", "-o",
+                          into / module.name, module)
 
 
 def build(kernel: Kernel) -> Path:
@@ -114,13 +120,9 @@ def build(kernel: Kernel) -> Path:
             write_if_changed(modules / module.relative_to(theirs).with_suffix(""),
                              lzma.decompress(module.read_bytes()))
         if ours:
-            _build_modules(stage, stock, out / "work")
-            for module in (out / "work").rglob("*.ko"):
-                stage.run(f"{CROSS_COMPILE[kernel.arch]}strip", "--strip-debug", "-o",
-                          modules / "updates" / module.name, module)
-            shutil.rmtree(out / "work")
+            _install_modules(stage, stock, kernel.arch, modules / "updates")
         stage.run("/sbin/depmod", "--basedir", root, stock.release)
 
-    code = [PACKAGING / "Kbuild", *(REPO / path for path in tree.CODE + external_modules())]
-    return cached("kernel", [repr(kernel), stock.release, Path(__file__), *(code if ours else [])],
+    code = repr(module_source() | tree.own_files(external_modules())) if ours else ""
+    return cached("kernel", [repr(kernel), stock.release, Path(__file__), code],
                   f"preparing Debian's {stock.release} with {kernel.drivers} drivers", fill)

@@ -97,6 +97,8 @@ def dkms(board: str, event: str) -> Iterator[Result]:
         yield host.succeeds("dkms install", program, "install", *options, env=kernel.environment)
         installed = {path.name.split(".")[0] for path in modules.rglob("*.ko*")}
         yield check("every module is installed", installed == MODULES, str(installed))
+        yield check("a vendor finds the core's symbols where the manual says", (
+            scratch / f"dkms/armpmu/kernel-{kernel.release}-{arch}/module/Module.symvers").exists())
         output = _output(Boot(board, "/bin/depmod\n"
                               "cat /sys/bus/platform/devices/*/modalias | xargs /bin/modprobe -aq\n"
                               f"perf stat -x, -e {event} memwalk 256K 10",
