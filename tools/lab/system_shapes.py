@@ -111,8 +111,8 @@ def source(name: str, shape: Shape, model: Model) -> str:
              "interrupts": [f"<{' '.join(map(str, lines[line]))}>" for line in shape.lines],
              "clocks": ["<&clock>" for _ in shape.clocks],
              "clock-names": [f'"{clock}"' for clock in shape.clocks]}
-    node = (f"{name} {{ compatible = {quoted(shape.compatible)}; " +
-            "".join(f"{key} = {', '.join(items)}; " for key, items in lists.items() if items) + "};")
+    properties = "".join(f"{key} = {', '.join(items)}; " for key, items in lists.items() if items)
+    node = f"{name} {{ compatible = {quoted(shape.compatible)}; {properties}}};"
     bus = "#address-cells = <1>; #size-cells = <1>;"
     if shape.parent:
         base = model.addresses[0]

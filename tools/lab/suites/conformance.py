@@ -61,7 +61,8 @@ def _board_results(version: str, board: str) -> Iterator[tap.Result]:
 
 def _complains(output: str, pmu: str, check: str, words: str) -> bool:
     return any(name.startswith(f"{pmu} {check}:") and verdict is tap.Verdict.FAILED and
-               re.search(f"wrong: .*{words}", detail) for name, verdict, detail in tap.parse(output))
+               re.search(f"wrong: .*{words}", detail)
+               for name, verdict, detail in tap.parse(output))
 
 
 def _run_each(wanted: Boot, arguments: list[str]) -> Iterator[tuple[str, int]]:

@@ -218,7 +218,8 @@ static int parse_number(const char *option, int low, int high)
 	long value = strtol(optarg, &end, 10);
 
 	if (end == optarg || *end || value < low || value > high)
-		errx(EXIT_USAGE, "--%s %s is not a number from %d to %d", option, optarg, low, high);
+		errx(EXIT_USAGE, "--%s %s is not a number from %d to %d", option, optarg, low,
+		     high);
 	return value;
 }
 
@@ -231,7 +232,7 @@ static const char *parse_checks(void)
 
 		while (strcmp(name, checks[i].name))
 			if (++i == ARRAY_SIZE(checks))
-				errx(EXIT_USAGE, "there is no check \"%s\"; --help lists them", name);
+				errx(EXIT_USAGE, "there is no check \"%s\"; see --help", name);
 	}
 	free(copy);
 	return optarg;
@@ -320,7 +321,7 @@ static char **armpmu_pmus(void)
 
 static void check_arguments(const char *pmu)
 {
-	const char *events[] = { options.busy, options.quiet, options.unknown };
+	const char * const events[] = { options.busy, options.quiet, options.unknown };
 	struct perf_event_attr attr;
 
 	if (!pmu_exists(pmu))

@@ -61,7 +61,7 @@ void check_counts(struct target *target)
 	int fd;
 
 	if (!target->opens) {
-		fail("no event opens; name one with --busy, and ask dynamic debug why it is refused");
+		fail("no event opens: name one with --busy; dynamic debug says why it is refused");
 		return;
 	}
 	if (!target->counts) {
@@ -101,7 +101,7 @@ void check_wraps(struct target *target)
 		close_events();
 		if (counts_agree(often, once)) {
 			if (target->width > 0 && target->width < 64 && !(often >> target->width))
-				note("%" PRIu64 " events do not wrap %d bits; --seconds watches longer",
+				note("%" PRIu64 " events do not wrap %d bits; see --seconds",
 				     often, target->width);
 			return;
 		}
@@ -144,7 +144,9 @@ static bool count_group(struct target *target, int size, const struct event *odd
 	int fds[MAX_GROUP];
 
 	for (int i = 0; i < size; i++) {
-		fds[i] = open_event(target, i == odd_place ? odd : &target->busy, i ? fds[0] : -1);
+		const struct event *event = i == odd_place ? odd : &target->busy;
+
+		fds[i] = open_event(target, event, i ? fds[0] : -1);
 		if (fds[i] < 0) {
 			close_events();
 			return false;
@@ -177,9 +179,9 @@ void check_every_counter(struct target *target)
 	if (!odd)
 		fail("a group of %d does not count: is something else using the PMU?", size);
 	else
-		fail("in a group of %d times %s, member %d counted %" PRIu64 " and member 0 %" PRIu64
-		     ": are that counter's registers right?", size, target->busy.terms, odd,
-		     counts[odd], counts[0]);
+		fail("of %d times %s, member %d counted %" PRIu64 " and member 0 %" PRIu64 ": %s",
+		     size, target->busy.terms, odd, counts[odd], counts[0],
+		     "are that counter's registers right?");
 }
 
 struct contrast {
@@ -195,12 +197,13 @@ static bool differ_clearly(uint64_t a, uint64_t b)
 static bool contrasts(struct target *target, const struct event *event, void *data)
 {
 	struct contrast *contrast = data;
+	int fds[MAX_GROUP], refusal;
 	uint64_t counts[MAX_GROUP];
 
 	if (!memcmp(&event->attr, &target->busy.attr, sizeof(event->attr)))
 		return false;
 	/* An event that cannot fill the group is tied to some counter, and would not move. */
-	if (fill_group(target, event, -1, (int [MAX_GROUP]){}, &(int){ 0 }) < target->counters)
+	if (fill_group(target, event, -1, fds, &refusal) < target->counters)
 		return false;
 	close_events();
 	for (int i = 0; i < 2; i++) {

@@ -20,8 +20,8 @@ static int open_software(struct target *target, int group)
 /* Fill a group with the busy event, judge its size, and see that it then runs. */
 static void check_full_group(struct target *target, int leader)
 {
-	int fds[MAX_GROUP], refusal, size = fill_group(target, &target->busy, leader, fds, &refusal);
-	int most = target->counters + target->fixed;
+	int fds[MAX_GROUP], refusal, most = target->counters + target->fixed;
+	int size = fill_group(target, &target->busy, leader, fds, &refusal);
 
 	if (target->counters >= 0 && size > most) {
 		fail("it accepts %s%d grouped events on %d counters; such a group never counts",
@@ -79,8 +79,8 @@ static void expect_no_mixing(const char *first, const struct event *leader, cons
 	if (fd >= 0)
 		fail("an event of %s can join a group of %s", second, first);
 	else if (fd != -EINVAL)
-		fail("an event of %s in a group of %s gets \"%s\" in place of \"%s\"", second, first,
-		     strerror(-fd), strerror(EINVAL));
+		fail("an event of %s in a group of %s gets \"%s\" in place of \"%s\"", second,
+		     first, strerror(-fd), strerror(EINVAL));
 	close_events();
 }
 
@@ -123,7 +123,7 @@ void check_multiplexing(struct target *target)
 	for (int i = 0; i < count; i++) {
 		fds[i] = open_event(target, &target->busy, -1);
 		if (fds[i] < 0) {
-			fail("it refuses event %d, though outside a group it could wait its turn: %s",
+			fail("it refuses event %d, which could have waited its turn: %s",
 			     i + 1, strerror(-fds[i]));
 			return;
 		}
@@ -143,8 +143,8 @@ void check_multiplexing(struct target *target)
 
 		waited += total.time_running < total.time_enabled;
 		if (is_jump(target, total))
-			fail("event %d of %d jumped to %#" PRIx64 " as the events took turns", i + 1,
-			     count, total.count);
+			fail("event %d of %d jumped to %#" PRIx64 " as the events took turns",
+			     i + 1, count, total.count);
 	}
 	if (!waited)
 		fail("%d events all claim to have run the whole time, though a group takes only %d",

@@ -17,7 +17,8 @@ void check_description(struct target *target)
 	if (!cpus || !*cpus)
 		fail("%s is missing or empty, so perf does not know where to open events", file);
 	else if (!target->per_cpu && cpus[strspn(cpus, "0123456789")])
-		fail("cpumask is \"%s\": perf would count each event once for each CPU there", cpus);
+		fail("cpumask is \"%s\": perf would count each event once for each CPU there",
+		     cpus);
 	else if (!target->per_cpu && !cpu_is_online(atoi(cpus)))
 		fail("cpumask names CPU %s, which is offline", cpus);
 	free(cpus);
@@ -107,11 +108,11 @@ static void expect_refusal(const char *what, struct perf_event_attr attr, pid_t 
 		     strerror(expected));
 }
 
-#define expect_flag_refused(target, flag, expected) do {				\
-	struct perf_event_attr flagged = (target)->busy.attr;				\
-											\
-	flagged.flag = 1;								\
-	expect_refusal(#flag, flagged, -1, pmu_cpu((target)->name), expected);		\
+#define expect_flag_refused(attr, cpu, flag) do {		\
+	struct perf_event_attr flagged = attr;			\
+								\
+	flagged.flag = 1;					\
+	expect_refusal(#flag, flagged, -1, cpu, EINVAL);	\
 } while (0)
 
 static void check_system_refusals(struct target *target)
@@ -123,12 +124,12 @@ static void check_system_refusals(struct target *target)
 	expect_refusal("sampling", sampling, -1, cpu, EOPNOTSUPP);
 	expect_refusal("an event for one task", target->busy.attr, 0, -1, EINVAL);
 	expect_refusal("an event for one task on one CPU", target->busy.attr, 0, cpu, EINVAL);
-	expect_flag_refused(target, exclude_user, EINVAL);
-	expect_flag_refused(target, exclude_kernel, EINVAL);
-	expect_flag_refused(target, exclude_hv, EINVAL);
-	expect_flag_refused(target, exclude_idle, EINVAL);
-	expect_flag_refused(target, exclude_host, EINVAL);
-	expect_flag_refused(target, exclude_guest, EINVAL);
+	expect_flag_refused(target->busy.attr, cpu, exclude_user);
+	expect_flag_refused(target->busy.attr, cpu, exclude_kernel);
+	expect_flag_refused(target->busy.attr, cpu, exclude_hv);
+	expect_flag_refused(target->busy.attr, cpu, exclude_idle);
+	expect_flag_refused(target->busy.attr, cpu, exclude_host);
+	expect_flag_refused(target->busy.attr, cpu, exclude_guest);
 }
 
 void check_refusals(struct target *target)

@@ -27,7 +27,7 @@ static void hold_signals(bool hold)
 	sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
-static bool take_list_has(char *list, int cpu)
+static bool list_has_and_free(char *list, int cpu)
 {
 	bool has = list && cpu_list_has(list, cpu);
 
@@ -37,12 +37,12 @@ static bool take_list_has(char *list, int cpu)
 
 bool cpu_is_online(int cpu)
 {
-	return take_list_has(read_line(CPUS "/online"), cpu);
+	return list_has_and_free(read_line(CPUS "/online"), cpu);
 }
 
 bool cpu_is_listed(const char *pmu, const char *file, int cpu)
 {
-	return take_list_has(pmu_text(pmu, file), cpu);
+	return list_has_and_free(pmu_text(pmu, file), cpu);
 }
 
 static bool has_file(const char *pmu, const char *file)
@@ -186,7 +186,7 @@ static int unload(const char *module)
 	return syscall(SYS_delete_module, module, O_NONBLOCK) ? -errno : 0;
 }
 
-static bool modprobe(const char *flags, const char *module)
+static bool run_modprobe(const char *flags, const char *module)
 {
 	char command[NAME_MAX + 64];
 
@@ -204,7 +204,7 @@ static void unload_and_reload(struct target *target, const char *module)
 	}
 	if (pmu_exists(target->name))
 		fail("the PMU is still in sysfs after %s was unloaded", module);
-	if (options.reload ? system(options.reload) : !modprobe("", module)) {
+	if (options.reload ? system(options.reload) : !run_modprobe("", module)) {
 		fail("%s does not load again", module);
 		return;
 	}
@@ -245,7 +245,7 @@ void check_unload(struct target *target)
 
 	if (users) {
 		skip("something else is using %s", module);
-	} else if (!options.reload && !modprobe("-D", module)) {
+	} else if (!options.reload && !run_modprobe("-D", module)) {
 		skip("modprobe could not load %s again; give --reload", module);
 	} else {
 		hold_signals(true);
