@@ -18,6 +18,8 @@ Limits = Mapping[Metric, float | None]
 NO_WORSE: Limits = dict.fromkeys(
     [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
 TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
+#: What a system PMU costs is its MMIO, each access of which takes as long as many instructions.
+MMIO_NO_WORSE: Limits = {**NO_WORSE, Metric.INSTRUCTIONS: None, Metric.IN_DRIVER: None}
 TARGETS: dict[str, Limits] = {
     "vhe/round-6": {Metric.INSTRUCTIONS: 0.70, Metric.IN_DRIVER: 0.40, Metric.ACCESSES: 0.20,
                     Metric.BARRIERS: 0.15},
@@ -43,10 +45,10 @@ class Row:
     #: Arguments of the workload.
     scenario: str
     usual_limits: Limits
-    #: The same work with no event, whose cost is taken off.
+    #: A simpler operation, whose cost is taken off that of each.
     baseline: str = ""
-    #: The same operation on a smaller scale; the row is what each one costs more.
-    smaller: str = ""
+    #: The work that goes on around the operations, whose cost is taken off their sum.
+    backdrop: str = ""
     #: Nothing may allocate.
     hot: bool = True
     #: No instruction of the driver may run.
@@ -62,20 +64,20 @@ class Row:
 
     @property
     def scenarios(self) -> list[str]:
-        return [scenario for scenario in (self.baseline, self.smaller, self.scenario) if scenario]
+        return [scenario for scenario in (self.baseline, self.backdrop, self.scenario) if scenario]
 
     def cost(self, measured: Mapping[str, Cost]) -> Cost:
         cost = measured[self.scenario]
-        if self.smaller:
-            smaller = measured[self.smaller]
-            return cost.minus(smaller, cost.operations / smaller.operations)
-        return cost.minus(measured[self.baseline]) if self.baseline else cost
+        if self.baseline:
+            baseline = measured[self.baseline]
+            return cost.minus(baseline, cost.operations / baseline.operations)
+        return cost.minus(measured[self.backdrop]) if self.backdrop else cost
 
 
 def _cpu_rows(machine: Machine) -> Iterator[Row]:
     # Host and guest run one kernel at the same addresses, so only their sum can be told.
-    limits, times = (TIME_NO_WORSE, 100) if machine.nested else (NO_WORSE, 2000)
-    empty = f"round {times} 0 0 0"
+    limits, times = (TIME_NO_WORSE, 500) if machine.nested else (NO_WORSE, 2000)
+    empty = "round 2000 0 0 0"
     yield Row(machine, "round-0", empty, limits, untouched=not machine.nested)
     rounds = {"1": "1 0 0", "6": "6 0 0", "6+6": "6 6 0", "6-pinned": "6 0 1"}
     if machine is A710:
@@ -84,8 +86,8 @@ def _cpu_rows(machine: Machine) -> Iterator[Row]:
         yield Row(machine, f"round-{name}", f"round {times} {groups}", limits, baseline=empty)
     yield Row(machine, "disable-enable", f"toggle {times} 6", limits)
     # perf itself allocates a buffer to read a group.
-    yield Row(machine, "read", f"read {times} 6", {**limits, Metric.ALLOCATIONS: 1.0}, hot=False)
-    yield Row(machine, "sample", "sample 100", limits, baseline="spin 100")
+    yield Row(machine, "read", "read 2000 6", {**limits, Metric.ALLOCATIONS: 1.0}, hot=False)
+    yield Row(machine, "sample", "sample 100", limits, backdrop="spin 100")
 
 
 def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
@@ -97,15 +99,17 @@ def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
             shown = {**shown, Metric.ALLOCATIONS: None}
         yield Row(machine, f"{name}-{verb}-100", few, shown, hot=hot)
         yield Row(machine, f"{name}-{verb}-1000", many, shown, hot=hot)
-        yield Row(machine, f"{name}-{verb}-growth", many, TIME_NO_WORSE, smaller=few, hot=hot)
+        yield Row(machine, f"{name}-{verb}-growth", many, TIME_NO_WORSE, baseline=few, hot=hot)
 
 
 def _system_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
     for step, verb in enumerate(["start", "read", "stop"]):
-        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", NO_WORSE)
+        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", MMIO_NO_WORSE)
         yield Row(machine, f"{name}-{verb}-beside", f"step 5 {step} 1 {pmu}",
-                  {**NO_WORSE, Metric.MISSED: None})
-    yield Row(machine, f"{name}-rotate", f"rotate 900 {len(pmu.split()) - 1} {pmu}", NO_WORSE)
+                  {**MMIO_NO_WORSE, Metric.MISSED: None})
+    # Polling goes on with one event too, and has the next row to itself.
+    yield Row(machine, f"{name}-rotate", f"rotate 2000 {len(pmu.split()) - 1} {pmu}",
+              MMIO_NO_WORSE, backdrop=f"hold 2000 1 {pmu}")
     yield Row(machine, f"{name}-second", f"count 30 {pmu}",
               dict.fromkeys([Metric.IN_DRIVER, Metric.ACCESSES, Metric.MISSED]), hot=False)
 

@@ -340,11 +340,18 @@ static void bench_floor(void)
 }
 
 /* TIMES is in seconds. */
-static void bench_idle(void)
+static void measure_sleep(void)
 {
 	begin_window();
 	sleep(times);
 	end_window(times);
+}
+
+/* The timer of an event that has gone may fire once more, to find that out. */
+static void bench_idle(void)
+{
+	sleep(times);
+	measure_sleep();
 }
 
 /* PMU, which is "cpu" or the name of a system PMU */
@@ -430,7 +437,7 @@ static void bench_count(void)
 {
 	choose_pmu();
 	add_bystander();
-	bench_idle();
+	measure_sleep();
 }
 
 static struct perf_event_attr events[MAX_OPEN];
@@ -459,8 +466,8 @@ static void bench_open(void)
 	end_window(number);
 }
 
-/* TIMES is in milliseconds. The profile tells how many rotations that was. */
-static void bench_rotate(void)
+/* TIMES is in milliseconds. If the events had to rotate, the profile tells how often. */
+static void bench_hold(void)
 {
 	unsigned int number = describe_events();
 
@@ -479,7 +486,7 @@ static const struct {
 	{ "round", bench_round },	{ "toggle", bench_toggle },	{ "read", bench_read },
 	{ "spin", bench_spin },		{ "sample", bench_sample },	{ "floor", bench_floor },
 	{ "idle", bench_idle },		{ "step", bench_step },		{ "count", bench_count },
-	{ "open", bench_open },		{ "rotate", bench_rotate },
+	{ "open", bench_open },		{ "hold", bench_hold },		{ "rotate", bench_hold },
 };
 
 int main(int argc, char **argv)
