@@ -54,23 +54,28 @@ void armpmu_set_user_access(struct armpmu_unit *unit)
 	unit->user_open = open;
 }
 
+static bool armpmu_open_to_user(int cpu, void *unused)
+{
+	struct armpmu_unit *unit = per_cpu(armpmu_cpu_unit, cpu);
+
+	return unit && READ_ONCE(unit->user_open);
+}
+
 static void armpmu_revoke_here(void *unused)
 {
 	struct armpmu_unit *unit = __this_cpu_read(armpmu_cpu_unit);
 
-	if (!unit)
-		return;
 	armpmu_hold(unit);
 	armpmu_sync_user_access(unit);
 	armpmu_release(unit);
 }
 
 /**
- * armpmu_revoke_user_access() - Bring every CPU in line with armpmu_user_access
+ * armpmu_revoke_user_access() - Take user access from every CPU whose task has lost the right
  *
  * Context: May sleep.
  */
 void armpmu_revoke_user_access(void)
 {
-	on_each_cpu(armpmu_revoke_here, NULL, true);
+	on_each_cpu_cond(armpmu_open_to_user, armpmu_revoke_here, NULL, true);
 }

@@ -148,6 +148,9 @@ static void armpmu_event_destroy(struct perf_event *event)
 {
 	if (armpmu_state(event)->config.paired)
 		atomic_dec(&to_armpmu_core(event->pmu)->nr_pairs);
+	/* If it was its task's last, perf will not call the PMU at the next task switch. */
+	if (IS_ENABLED(CONFIG_ARMPMU_CPU) && armpmu_state(event)->config.user_width)
+		armpmu_revoke_user_access();
 	kfree(event->pmu_private);
 }
 
