@@ -2,9 +2,11 @@
 """"make stress": random perf calls on the debug kernels."""
 
 import secrets
+import threading
 from collections.abc import Iterator
 
 from . import suites, tap, test
+from .boards import MAX_CPUS
 from .boot import Boot
 from .settings import Settings
 from .sources import LINUX_SUITES
@@ -13,7 +15,8 @@ from .sources import LINUX_SUITES
 KERNELS = [("arm", "virt-a15", ("debug",)), ("arm64", "virt-vhe", ("debug",)),
            ("arm64-rt", "virt-vhe", ("debug", "rt"))]
 MAX_SEED = 2**64 - 1
-CPUS = 3
+#: A guest CPU spins while the host runs something in place of the one that it waits for.
+ONE_AT_A_TIME = threading.Lock()
 
 
 def command(seed: int, calls: int) -> str:
@@ -30,7 +33,8 @@ def command(seed: int, calls: int) -> str:
 
 def _case(name: str, wanted: Boot) -> suites.Case:
     def run() -> Iterator[tap.Result]:
-        results = list(suites.results_of(wanted))
+        with ONE_AT_A_TIME:
+            results = list(suites.results_of(wanted))
         # The names hold the figures.
         print(*(f"{name}: {result.name}" for result in results
                 if result.verdict is tap.Verdict.PASSED), sep="\n")
@@ -45,9 +49,9 @@ def main(settings: Settings) -> int:
     version = settings.choice("KERNEL", LINUX_SUITES, Boot.version)
     drivers = settings.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers)
     # The program notices a hang itself, unless the whole machine hangs.
-    timeout = settings.number("TIMEOUT", 1, 10**7, 600 + calls // 100)
+    timeout = settings.number("TIMEOUT", 1, 10**7, 600 + calls // 20)
     print(f"To replay this run: make stress SEED={seed} OPS={calls}", flush=True)
     return test.run_cases([
         _case(name, Boot(board, command(seed, calls), drivers, version, flavours,
-                         cpus=settings.number("SMP", 2, 8, CPUS), timeout=timeout))
+                         cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus), timeout=timeout))
         for name, board, flavours in KERNELS], settings)

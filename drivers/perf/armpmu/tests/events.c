@@ -12,11 +12,16 @@ struct staged {
 
 #define to_staged(e) container_of(e, struct staged, event)
 
-/* A leader and then its siblings, which are on one circular list. */
-#define for_each_in_group(member, leader)							\
-	for (struct perf_event *member = (leader); member;				\
-	     member = list_is_last(&member->sibling_list, &(leader)->sibling_list) ?	\
-		      NULL : list_next_entry(member, sibling_list))
+/* A leader and its siblings are on one circular list. */
+static struct perf_event *next_in_group(struct perf_event *event)
+{
+	struct perf_event *next = list_next_entry(event, sibling_list);
+
+	return next == event->group_leader ? NULL : next;
+}
+
+#define for_each_in_group(member, leader) \
+	for (struct perf_event *member = (leader); member; member = next_in_group(member))
 
 static struct pmu software_pmu = { .name = "software", .task_ctx_nr = perf_sw_context };
 

@@ -167,7 +167,7 @@ static struct fake_counter *fake_counter(struct fake *fake, const struct armpmu_
 	struct fake_counter *counter = &fake->counters[wanted->index];
 
 	fake_demand(fake, counter->bank && counter->bank->width == wanted->width &&
-		    counter->bank->fixed == wanted->fixed, "an op got a counter that does not exist");
+		    counter->bank->fixed == wanted->fixed, "an op got an unknown counter");
 	fake_demand(fake, !wanted->config.paired || (wanted->index % 2 == 0 && counter[1].bank),
 		    "a pair is not an even counter and the next");
 	return counter;
@@ -260,7 +260,7 @@ static void fake_commit(struct arm_pmu *pmu, u64 on, u64 off)
 	for (unsigned int i = 0; i < 64; i++) {
 		if (!((on | off) & BIT_ULL(i)))
 			continue;
-		fake_demand(fake, fake->counters[i].bank, "a mask has a counter that does not exist");
+		fake_demand(fake, fake->counters[i].bank, "a mask has an unknown counter");
 		fake->counters[i].started = on & BIT_ULL(i);
 	}
 	if (on)

@@ -64,7 +64,7 @@ static bool one_per_column(struct arm_pmu *pmu, const struct armpmu_config *conf
 }
 
 #define ALL_FIXED	{ { 0, 4, 32, true, .code = FAKE_READS } }
-#define TOO_FAST	(1ULL << 50)
+#define TOO_FAST	BIT_ULL(50)
 
 static const struct fake_spec hardware[] = {
 	{ "plain" },
@@ -87,7 +87,8 @@ static const struct fake_spec hardware[] = {
 	{ "messages and no gate", .nr_irqs = 1, .commits = true, .desc.max_rate = TOO_FAST,
 	  .lacks = FAKE_ENABLE | FAKE_OVERFLOW },
 	{ "mixed widths", .nr_irqs = 1, .desc.banks = {
-		{ 31, 1, 64, true, .code = FAKE_CYCLES }, { 0, 3, 16 }, { 4, 2, 40 }, { 8, 1, 64 } } },
+		{ 31, 1, 64, true, .code = FAKE_CYCLES },
+		{ 0, 3, 16 }, { 4, 2, 40 }, { 8, 1, 64 } } },
 	{ "exclusive columns", .ops.place = one_per_column },
 	{ "only a gate", .lacks = FAKE_START_STOP, .desc.overflow = ARMPMU_SATURATES },
 	{ "free-running", .lacks = ~0U, .desc.banks = ALL_FIXED },

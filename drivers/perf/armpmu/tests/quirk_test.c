@@ -126,7 +126,7 @@ static void quirk_4_interrupt_shapes(struct kunit *test)
 	expect_interrupts_suffice(test, sharer);
 	expect_interrupts_suffice(test, FAKE_CREATE(test, .nr_irqs = FAKE_COUNTERS,
 						    .desc.max_rate = 1ULL << 50));
-	/* A message needs no acknowledgement, and tells of no counter. */
+	/* A message needs no acknowledgment, and tells of no counter. */
 	expect_interrupts_suffice(test, FAKE_CREATE(test, .nr_irqs = 1, .lacks = FAKE_OVERFLOW,
 						    .desc.max_rate = 1ULL << 50));
 	/* Only the cycle counter interrupts, and it runs though no event asks for it. */
@@ -184,12 +184,13 @@ static bool two_per_control(struct arm_pmu *pmu, const struct armpmu_config *con
 
 /* All but the last make a group that gets these counters; the last cannot join it. */
 static void expect_places(struct kunit *test, struct fake *fake, const u64 *configs,
-			  const int *places, unsigned int nr_places)
+			  const int *places)
 {
 	struct perf_event *events[8] = {};
+	unsigned int nr_places;
 
-	for (unsigned int i = 0; i < nr_places; i++)
-		events[i] = staged_open(fake, configs[i], events[0]);
+	for (nr_places = 0; places[nr_places] >= 0; nr_places++)
+		events[nr_places] = staged_open(fake, configs[nr_places], events[0]);
 	EXPECT_REFUSED(test, staged_try(fake, configs[nr_places], events[0]));
 	KUNIT_ASSERT_TRUE(test, staged_add(fake, events[0]));
 	for (enum fake_code code = FAKE_READS; code <= FAKE_MISSES; code++)
@@ -199,12 +200,13 @@ static void expect_places(struct kunit *test, struct fake *fake, const u64 *conf
 		u8 code = configs[i], filter = configs[i] / FAKE_FILTER(1);
 
 		KUNIT_EXPECT_EQ(test, events[i]->hw.idx, places[i]);
-		EXPECT_COUNT(test, events[i], code == FAKE_CYCLES ? 600 : filter > 1 ? 0 : code * 100);
+		EXPECT_COUNT(test, events[i],
+			     code == FAKE_CYCLES ? 600 : filter > 1 ? 0 : code * 100);
 	}
 }
 
 #define CONFIGS(...)	((const u64[]){ __VA_ARGS__ })
-#define PLACES(...)	((const int[]){ __VA_ARGS__ }), COUNT_ARGS(__VA_ARGS__)
+#define PLACES(...)	((const int[]){ __VA_ARGS__, -1 })
 
 static void quirk_6_placement(struct kunit *test)
 {
@@ -214,7 +216,8 @@ static void quirk_6_placement(struct kunit *test)
 	expect_places(test, FAKE_CREATE(test, .desc.banks = { { 2, 3, 32, true, .code = 1 } }),
 		      CONFIGS(FAKE_MISSES, FAKE_READS, FAKE_MISSES), PLACES(4, 2));
 	/* Cycles keep to their own counter, unless they may spill. */
-	expect_places(test, FAKE_CREATE(test, .desc.banks = { CYCLE_COUNTER(31, 64), { 0, 2, 32 } }),
+	expect_places(test,
+		      FAKE_CREATE(test, .desc.banks = { CYCLE_COUNTER(31, 64), { 0, 2, 32 } }),
 		      CONFIGS(FAKE_CYCLES | anywhere, FAKE_CYCLES | anywhere, FAKE_CYCLES),
 		      PLACES(31, 0));
 	/* Pools */
@@ -278,7 +281,8 @@ static void quirk_8_odd_enables(struct kunit *test)
 
 	/* No gate, or one that does not work */
 	EXPECT_EXACT(test, .lacks = FAKE_ENABLE);
-	EXPECT_EXACT(test, .lacks = FAKE_ENABLE, .commits = true, .desc.overflow = ARMPMU_SATURATES);
+	EXPECT_EXACT(test, .lacks = FAKE_ENABLE, .commits = true,
+		     .desc.overflow = ARMPMU_SATURATES);
 	/* Only a gate; then nothing at all */
 	EXPECT_EXACT(test, .lacks = FAKE_START_STOP);
 	EXPECT_EXACT(test, .lacks = ~0U, .desc.banks = { { 0, 4, 32, true, .code = FAKE_READS } });
@@ -309,7 +313,7 @@ static u64 read_tiles(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 
 	for (int tile = 0; tile < TILES; tile++) {
 		WRITE_ONCE(tiles->index, tile);
-		udelay(20);
+		udelay(9);
 		sum += tiles->counts[READ_ONCE(tiles->index)];
 	}
 	return sum;

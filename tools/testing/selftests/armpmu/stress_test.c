@@ -35,7 +35,7 @@
 #define KMEMLEAK_AGE_SECONDS	5
 
 /* Two thirds of a billion a second at most, which is below every backend's top rate. */
-#define INJECT_EVENTS		(1 << 25)
+#define INJECT_EVENTS		33000000
 #define INJECT_MS		50
 
 /* Events that the guest's own memory traffic never causes. */

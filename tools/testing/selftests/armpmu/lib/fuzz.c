@@ -225,7 +225,7 @@ static struct slot *pick_slot(bool in_use)
 	for (unsigned int i = 0; i < SLOTS; i++) {
 		struct slot *slot = &slots[(start + i) % SLOTS];
 
-		if ((slot->fd >= 0) == in_use)
+		if (in_use ? slot->fd >= 0 : slot->fd < 0)
 			return slot;
 	}
 	return NULL;
