@@ -10,7 +10,7 @@
 #include "qemu-plugin.h"
 #include "marker.h"
 
-#define MAX_INSTRUCTIONS (1 << 19)
+#define MAX_INSTRUCTIONS 500000
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
@@ -89,27 +89,29 @@ static void on_end(unsigned int cpu, void *unused)
 		err(1, "profile plugin: writing");
 }
 
-static void translate(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+static void instrument(struct qemu_plugin_insn *insn)
 {
 	static const qemu_plugin_vcpu_udata_cb_t actions[NR_MARKERS] = {
 		[MARKER_ATTACH] = on_attach, [MARKER_BEGIN] = on_begin, [MARKER_END] = on_end,
 	};
+	struct instruction this = { .address = qemu_plugin_insn_vaddr(insn) };
 
-	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
-		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
-		struct instruction this = { .address = qemu_plugin_insn_vaddr(insn) };
+	qemu_plugin_insn_data(insn, &this.opcode, sizeof(this.opcode));
+	this.opcode = GUINT32_FROM_LE(this.opcode);
+	if (attached)
+		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn,
+								    QEMU_PLUGIN_INLINE_ADD_U64,
+								    counter_of(this), 1);
+	for (enum marker marker = 0; marker < NR_MARKERS; marker++)
+		if (this.opcode == MARKER_A64(marker) || this.opcode == MARKER_A32(marker))
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, actions[marker],
+							       QEMU_PLUGIN_CB_NO_REGS, NULL);
+}
 
-		qemu_plugin_insn_data(insn, &this.opcode, sizeof(this.opcode));
-		this.opcode = GUINT32_FROM_LE(this.opcode);
-		if (attached)
-			qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn,
-									    QEMU_PLUGIN_INLINE_ADD_U64,
-									    counter_of(this), 1);
-		for (enum marker marker = 0; marker < NR_MARKERS; marker++)
-			if (this.opcode == MARKER_A64(marker) || this.opcode == MARKER_A32(marker))
-				qemu_plugin_register_vcpu_insn_exec_cb(insn, actions[marker],
-								       QEMU_PLUGIN_CB_NO_REGS, NULL);
-	}
+static void translate(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+{
+	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++)
+		instrument(qemu_plugin_tb_get_insn(block, i));
 }
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info,

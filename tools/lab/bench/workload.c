@@ -37,7 +37,7 @@
 #else
 #define MARKER MARKER_A32
 #endif
-#define mark(marker) asm volatile(".inst %c0" : : "i" (MARKER(marker)) : "cc", "memory")
+#define mark(marker) ({ asm volatile(".inst %c0" : : "i" (MARKER(marker)) : "cc", "memory"); })
 
 struct group_reading {
 	uint64_t size;
@@ -214,12 +214,13 @@ static void round_trip(int unused)
 /* SIZE SIZE PINNED: a group for each of two tasks, and maybe a pinned event on the CPU */
 static void bench_round(void)
 {
+	const struct sched_param lowest = { .sched_priority = 1 };
 	int own, other, pinned = -1;
 	pid_t partner;
 	char byte;
 
 	/* The fair scheduler would vary its path, and whether a wake-up preempts. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "becoming a real-time task");
 	if (pipe(ping) || pipe(pong))
 		err(1, "making pipes");
