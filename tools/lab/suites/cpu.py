@@ -75,8 +75,7 @@ PARTITIONED_PPIS = """
 &pmu_big { interrupts = <1 7 4 &big>; /delete-property/ interrupt-affinity; };
 """
 
-NO_PMU = "/delete-node/ &pmu;"
-BAD_AFFINITY = "\n".join([NO_PMU,
+BAD_AFFINITY = "\n".join(["/delete-node/ &pmu;",
                           _node("pmu-short", [OWN_SPI, OWN_SPI + 1], [0]),
                           _node("pmu-twice", [OWN_SPI, OWN_SPI + 1], [0, 0]),
                           _node("pmu-backwards", [OWN_SPI + 1, OWN_SPI], [1, 0]),
@@ -108,9 +107,9 @@ class Run(NamedTuple):
         programs = [f"cpu_{name}_test" + "".join(f" -f {fixture}" for fixture in fixtures.split())
                     for name, fixtures in self.tests.items()]
         machine = f"qemu counters=6 {MACHINES[self.board]} {self.machine}"
-        return Boot(self.board, f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}",
-                    version=version, cpus=self.cpus, dts=self.dts, append=self.append,
-                    qemu_args=self.qemu_args)
+        command = f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}"
+        return Boot(self.board, command, version=version, cpus=self.cpus, dts=self.dts,
+                    append=self.append, qemu_args=self.qemu_args)
 
 
 COMMON = {"count": "any model two_cpus filters cgroup", "sample": "", "shadow": "", "irq": "any"}
@@ -143,8 +142,10 @@ RUNS = [
     Run("affinity-absent", "virt-a15", {"irq": "affinity_absent spi unsupported"},
         "affinity=absent irq=spi krait", _wired(OWN_SPI, OWN_SPI + 1) + KRAIT,
         mainline_fails="log_says_so"),
-    Run("affinity-beyond", "virt-a15", {"irq": "affinity_beyond"}, "affinity=beyond",
-        NO_PMU + _node("pmu", [OWN_SPI + 1, OWN_SPI], [1, 0]), append="nr_cpus=1"),
+    # A 32-bit kernel warns of any tree with more CPUs than nr_cpus.
+    Run("affinity-beyond", "virt-nvhe", {"irq": "affinity_beyond"}, "affinity=beyond",
+        _wired(OWN_SPI + 1, OWN_SPI) + "&pmu { interrupt-affinity = <&cpu1>, <&cpu0>; };",
+        append="nr_cpus=1"),
     Run("affinity-bad", "virt-a15", {"irq": "affinity_bad"}, "affinity=bad", BAD_AFFINITY,
         mainline_fails="row04"),
 

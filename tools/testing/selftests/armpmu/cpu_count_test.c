@@ -193,6 +193,8 @@ TEST_F(two_cpus, cpu_event_counts_its_own_cpu)
 	move_to_cpu(1);
 	hot_loop(20 * LOOP);
 	for (int cpu = 0; cpu < 2; cpu++)
+		perf_disable(fds[cpu]);
+	for (int cpu = 0; cpu < 2; cpu++)
 		EXPECT_NEAR((cpu + 1) * 10 * LOOP, perf_count(fds[cpu]),
 			    loop_slack(20 * LOOP) + ROUGHLY);
 }
@@ -208,6 +210,8 @@ TEST_F(two_cpus, task_event_follows_its_task)
 		move_to_cpu(move % 2);
 		hot_loop(LOOP);
 	}
+	perf_disable(anywhere);
+	perf_disable(on_one);
 	EXPECT_NEAR(6 * LOOP, perf_count(anywhere), ROUGHLY);
 	EXPECT_NEAR(3 * LOOP, perf_count(on_one), ROUGHLY);
 }

@@ -62,7 +62,7 @@ static uint64_t time_enabled_by_page(const struct perf_event_mmap_page *page)
 		ticks = page->time_cycles +
 			((read_register(cntvct_el0) - page->time_cycles) & page->time_mask);
 		time = page->time_enabled + page->time_offset +
-		       (uint64_t)((unsigned __int128)ticks * page->time_mult >> page->time_shift);
+		       (uint64_t)((__uint128_t)ticks * page->time_mult >> page->time_shift);
 	} while (page_sequence(page) != sequence);
 	return time;
 }

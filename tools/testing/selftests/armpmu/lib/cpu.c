@@ -137,11 +137,6 @@ int refusal(struct perf_event_attr attr, int group)
 }
 
 #ifdef SPIN_INSTRUCTIONS
-__attribute__((noinline)) void hot_loop(unsigned long instructions)
-{
-	spin(instructions / SPIN_INSTRUCTIONS);
-}
-
 uint64_t count_loop(int fd, unsigned long instructions)
 {
 	uint64_t before = perf_count(fd);
@@ -215,7 +210,7 @@ void observed(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	printf("# observed: ");
+	printf("# %s: ", __func__);
 	vprintf(format, args);
 	printf("\n");
 	fflush(stdout);

@@ -53,9 +53,6 @@ int must_open(struct perf_event_attr attr, pid_t pid, int cpu, int group);
 /* The errno with which the kernel refuses an event of this task, or zero. */
 int refusal(struct perf_event_attr attr, int group);
 
-/* Run this many instructions, all within the first HOT_LOOP_BYTES of the function. */
-void hot_loop(unsigned long instructions);
-#define HOT_LOOP_BYTES 64
 /* What an event gains from being enabled around hot_loop(). */
 uint64_t count_loop(int fd, unsigned long instructions);
 
@@ -81,12 +78,13 @@ __printf(1, 2) void observed(const char *format, ...);
 
 /* For users of kselftest_harness.h: a fixture that runs on CPU 0, or skips. */
 #define CPU_FIXTURE(name, condition, needs)			\
+	static bool name##_can_run(void) { return condition; }	\
 	FIXTURE(name) {};					\
 	FIXTURE_TEARDOWN(name) {}				\
 	FIXTURE_SETUP(name)					\
 	{							\
 		move_to_cpu(0);					\
-		if (!(condition))				\
+		if (!name##_can_run())				\
 			SKIP(return, "needs " needs);		\
 	}
 

@@ -124,3 +124,10 @@ void sleep_ns(uint64_t ns)
 	while (nanosleep(&left, &left) && errno == EINTR)
 		;
 }
+
+#ifdef SPIN_INSTRUCTIONS
+void hot_loop(unsigned long instructions)
+{
+	spin(instructions / SPIN_INSTRUCTIONS);
+}
+#endif

@@ -34,10 +34,14 @@ void sleep_ns(uint64_t ns);
 #define SPIN_INSTRUCTIONS 2
 
 /* Exactly SPIN_INSTRUCTIONS a turn, and no memory access. */
-static inline __attribute__((always_inline)) void spin(unsigned long turns)
+static __always_inline void spin(unsigned long turns)
 {
 	asm volatile("1: subs %0, %0, #1\n\tbne 1b" : "+r" (turns) : : "cc", "memory");
 }
+
+/* Run this many instructions, all within the first HOT_LOOP_BYTES of the function. */
+void hot_loop(unsigned long instructions);
+#define HOT_LOOP_BYTES 64
 #endif
 
 #endif
