@@ -40,6 +40,8 @@ COMPATIBLES = {
 }
 #: CPU n's PMU drives this SPI plus n.
 FIRST_SPI = 96
+#: PMUv3 drivers offer only what PMCEID lists, and QEMU lists little unless it is told to.
+ALL_EVENTS = ("-global", f"arm-cpu.pmceid0={2**64 - 1}", "-global", f"arm-cpu.pmceid1={2**64 - 1}")
 
 
 def _output(wanted: boot.Boot) -> str:
@@ -111,13 +113,13 @@ def _one_pmu_per_cpu(compatibles: list[str]) -> str:
     return "\n".join(["/delete-node/ &pmu;", "/ {", *nodes, "};"])
 
 
-def _compatibles(family: str, version: str) -> Iterator[tap.Result]:
+def _compatibles(family: str, version: str, *qemu_args: str) -> Iterator[tap.Result]:
     driver, pattern, board = COMPATIBLES[family]
     compatibles = re.findall(pattern, (sources.linux(version) / driver).read_text())
     for first in range(0, len(compatibles), MAX_CPUS):
         batch = compatibles[first:first + MAX_CPUS]
         wanted = boot.Boot(board, version=version, cpus=len(batch), dts=_one_pmu_per_cpu(batch),
-                           icount=True, timeout=900)
+                           icount=True, qemu_args=qemu_args, timeout=900)
         # Each CPU gives 107 facts about events, so the rest shows that all its PMUs probed.
         yield _compare(" ".join(batch), wanted, _event_facts, at_least=(107 + 30) * len(batch))
 
@@ -139,5 +141,7 @@ def cases(version: str) -> Iterator[Case]:
     for family in COMPATIBLES:
         yield Case(f"compatibles-{family}", functools.partial(_compatibles, family, version),
                    slow=True)
+    yield Case("compatibles-pmuv3-all-events",
+               functools.partial(_compatibles, "pmuv3", version, *ALL_EVENTS), slow=True)
     for board in ("virt-vhe", "virt-a15"):
         yield Case(f"perf-test-{board}", functools.partial(_perf_test, board, version), slow=True)

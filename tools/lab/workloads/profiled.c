@@ -10,11 +10,6 @@
 #define TURNS		10000000UL
 #define HUGE_PAGE_BYTES	(2UL << 20)
 
-/* Keep each function whole, under its own name. */
-#define distinct	__attribute__((noipa))
-/* After a call, so that it does not become a jump. */
-#define keep_frame()	asm volatile("" : : : "memory")
-
 #ifdef __arm__
 /* perf unwinds from this section, which GCC leaves empty on 32-bit Arm. */
 asm(".cfi_sections .eh_frame");
@@ -25,26 +20,32 @@ static inline __attribute__((always_inline)) void spin(unsigned long turns)
 	asm volatile("1: subs %0, %0, #1\n\tbne 1b" : "+r" (turns) : : "cc", "memory");
 }
 
-static distinct void cold(void)
+/* After a call, so that it does not become a jump. */
+static inline void keep_frame(void)
+{
+	asm volatile("" : : : "memory");
+}
+
+static __attribute__((noipa)) void cold(void)
 {
 	spin(TURNS);
 }
 
 /* Its call gives it a frame, which a leaf would not have. */
-static distinct void hot(void)
+static __attribute__((noipa)) void hot(void)
 {
 	spin(9 * TURNS);
 	cold();
 	keep_frame();
 }
 
-static distinct void inner(void)
+static __attribute__((noipa)) void inner(void)
 {
 	hot();
 	keep_frame();
 }
 
-static distinct void outer(void)
+static __attribute__((noipa)) void outer(void)
 {
 	inner();
 	keep_frame();

@@ -38,8 +38,8 @@ static uint32_t read_register(GArray *registers, const char *name)
 
 static void on_mark(unsigned int cpu, void *unused)
 {
-	g_autoptr(GArray) registers = qemu_plugin_get_registers();
 	g_autoptr(GString) line = g_string_new("selects");
+	GArray *registers = qemu_plugin_get_registers();
 	uint32_t enabled = read_register(registers, "PMCNTENSET");
 
 	for (int counter = 0; counter < CYCLE_COUNTER; counter++) {
@@ -52,6 +52,7 @@ static void on_mark(unsigned int cpu, void *unused)
 	if (enabled >> CYCLE_COUNTER)
 		g_string_append_printf(line, " %#x", CPU_CYCLES);
 	qemu_plugin_outs(g_string_append_c(line, '\n')->str);
+	g_array_unref(registers);
 }
 
 static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)

@@ -103,7 +103,7 @@ static void work(const struct machine *machine, enum place place)
 		vmm_hypercalls(machine->vmm, HYPERCALLS);
 }
 
-static struct perf_event_attr instructions(const struct machine *machine, unsigned int excluded)
+static struct perf_event_attr attr_for(const struct machine *machine, unsigned int excluded)
 {
 	struct perf_event_attr attr;
 
@@ -119,7 +119,7 @@ static struct perf_event_attr instructions(const struct machine *machine, unsign
 
 static int open_event(const struct machine *machine, unsigned int excluded, int group)
 {
-	struct perf_event_attr attr = instructions(machine, excluded);
+	struct perf_event_attr attr = attr_for(machine, excluded);
 	int fd;
 
 	attr.disabled = group < 0;
@@ -221,7 +221,7 @@ static bool opening_gives(const struct perf_event_attr *attr, int error)
 
 static void test_combination(const struct machine *machine, unsigned int excluded)
 {
-	struct perf_event_attr attr = instructions(machine, excluded);
+	struct perf_event_attr attr = attr_for(machine, excluded);
 	char name[64] = "";
 
 	for (int bit = 0; bit < ARRAY_SIZE(exclude_names); bit++)
@@ -234,7 +234,7 @@ static void test_combination(const struct machine *machine, unsigned int exclude
 
 static void test_idle(const struct machine *machine)
 {
-	struct perf_event_attr attr = instructions(machine, 0);
+	struct perf_event_attr attr = attr_for(machine, 0);
 
 	attr.exclude_idle = 1;
 	ksft_test_result(opening_gives(&attr, machine->mode == NO_FILTERS ? EINVAL : EOPNOTSUPP),

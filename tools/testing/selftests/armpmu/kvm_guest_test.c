@@ -77,21 +77,21 @@ TEST_F(kvm_guest, a_stopped_counter_stands_still)
 }
 
 /* The restart must keep the guest's count, its filter, and the host's event beside it. */
-static void overflow_once(struct __test_metadata *_metadata, FIXTURE_DATA(kvm_guest) *self,
-			  bool wide)
+static void overflow_once(struct __test_metadata *_metadata, struct vmm *vmm,
+			  const struct perf_event_attr *attr, bool wide)
 {
-	uint64_t mask = vmm_pmu_enable(self->vmm, wide) ? UINT64_MAX : UINT32_MAX;
+	uint64_t mask = vmm_pmu_enable(vmm, wide) ? UINT64_MAX : UINT32_MAX;
 	uint64_t start = -(LENGTH + LENGTH / 2) & mask;
-	int host = perf_open(&self->attr, 0, -1, -1);
+	int host = perf_open(attr, 0, -1, -1);
 
 	ASSERT_LE(0, host);
 	perf_enable(host);
-	vmm_counter_start(self->vmm, 0, INST_RETIRED | VMM_EXCLUDE_KERNEL, start);
+	vmm_counter_start(vmm, 0, INST_RETIRED | VMM_EXCLUDE_KERNEL, start);
 	for (int loops = 1; loops <= 3; loops++) {
-		vmm_spin(self->vmm, TURNS, TURNS);
+		vmm_spin(vmm, TURNS, TURNS);
 		spin(TURNS);
-		EXPECT_EQ(loops > 1, vmm_counter_overflowed(self->vmm, 0));
-		EXPECT_ADVANCE(loops * LENGTH, 0, (vmm_counter_read(self->vmm, 0) - start) & mask);
+		EXPECT_EQ(loops > 1, vmm_counter_overflowed(vmm, 0));
+		EXPECT_ADVANCE(loops * LENGTH, 0, (vmm_counter_read(vmm, 0) - start) & mask);
 	}
 	EXPECT_LE(3 * LENGTH, perf_count(host));
 	EXPECT_GE(3 * LENGTH + HOST_GLUE, perf_count(host));
@@ -99,13 +99,13 @@ static void overflow_once(struct __test_metadata *_metadata, FIXTURE_DATA(kvm_gu
 
 TEST_F(kvm_guest, restart_after_overflow_at_32_bits)
 {
-	overflow_once(_metadata, self, false);
+	overflow_once(_metadata, self->vmm, &self->attr, false);
 }
 
 /* Where counters have 64 bits, the new period is just short of 2^64. */
 TEST_F(kvm_guest, restart_after_overflow_at_full_width)
 {
-	overflow_once(_metadata, self, true);
+	overflow_once(_metadata, self->vmm, &self->attr, true);
 }
 
 /* These make periods of 0, 2^64 - 1, and each side of 2^63. Only the cycle counter always can. */
@@ -142,7 +142,7 @@ TEST_F(kvm_guest, periods_of_zero_and_beyond_63_bits)
  */
 TEST_F_TIMEOUT(kvm_guest, period_of_zero_on_a_live_event, 600)
 {
-	const uint32_t start = -LENGTH;
+	const uint32_t start = -(uint32_t)LENGTH;
 
 	vmm_pmu_enable(self->vmm, false);
 	vmm_counter_start(self->vmm, 0, INST_RETIRED | VMM_EXCLUDE_KERNEL, start);

@@ -32,6 +32,8 @@ enum routine {
 
 /* One page of any size, at address zero. */
 #define MEMORY_BYTES	0x10000
+/* Up to the end of the last vector in use. */
+#define CODE_BYTES	0x404
 #define CORE_REG(name)	(KVM_REG_ARM64 | KVM_REG_SIZE_U64 | KVM_REG_ARM_CORE | \
 			 KVM_REG_ARM_CORE_REG(name))
 
@@ -48,9 +50,7 @@ struct vmm {
  * runs the routine that x3 names on x0 to x2, and stores the result just past
  * its memory, which KVM hands to us as a device access.
  */
-extern const char guest_code[], guest_code_end[];
 asm(".pushsection .rodata\n"
-"	.globl	guest_code, guest_code_end\n"
 "	.balign	4\n"
 "guest_code:\n"
 "	msr	vbar_el1, xzr\n"
@@ -156,18 +156,19 @@ asm(".pushsection .rodata\n"
 "	str	x0, [x4]\n"
 "	.org	guest_code + 0x400\n"
 "	b	.Ldone\n"
-"guest_code_end:\n"
 "	.popsection\n");
 
 static bool add_memory(struct vmm *vmm)
 {
 	struct kvm_userspace_memory_region region = { .memory_size = MEMORY_BYTES };
+	const void *code;
 
 	vmm->memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (vmm->memory == MAP_FAILED)
 		return false;
-	memcpy(vmm->memory, guest_code, guest_code_end - guest_code);
+	asm("adrp %0, guest_code\n\tadd %0, %0, :lo12:guest_code" : "=r" (code));
+	memcpy(vmm->memory, code, CODE_BYTES);
 	region.userspace_addr = (uintptr_t)vmm->memory;
 	return !ioctl(vmm->vm, KVM_SET_USER_MEMORY_REGION, &region);
 }

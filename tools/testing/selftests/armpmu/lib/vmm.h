@@ -11,8 +11,8 @@ struct vmm;
 /* The number of the cycle counter, in the guest as in hardware. */
 #define VMM_CYCLE_COUNTER	31
 /* For a counter's selector, beside the event number. */
-#define VMM_EXCLUDE_KERNEL	(1U << 31)
-#define VMM_EXCLUDE_USER	(1U << 30)
+#define VMM_EXCLUDE_KERNEL	0x80000000
+#define VMM_EXCLUDE_USER	0x40000000
 
 /* NULL, with errno set, if there is no KVM for this program. 32-bit programs never have it. */
 struct vmm *vmm_create(bool virtual_pmu);
