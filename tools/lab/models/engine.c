@@ -18,9 +18,11 @@
 #define SHORTEST_WAIT		(50 * SCALE_US)
 #define LONGEST_WAIT		(3600 * SECOND)
 
-#define for_each_counter(counter, pmu)							\
-	for (struct counter *counter = (pmu)->counters;					\
-	     counter < (pmu)->counters + (pmu)->nr_counters; counter++)
+#define for_each_counter(each, pmu)							\
+	for (struct counter *(each) = (pmu)->counters;					\
+	     (each) < (pmu)->counters + (pmu)->nr_counters; (each)++)
+
+static const struct feed no_feeds[] = { { } };
 
 static GPtrArray *pmus;
 
@@ -143,8 +145,10 @@ static uint64_t advance(struct pmu *pmu, struct counter *counter, uint64_t event
 	bool overflows = counter->saturates ? room && steps >= room : steps > room;
 
 	counter->residue = (counter->residue + events) % BIT_ULL(counter->prescale);
-	if (counter->saturates && steps > room)
-		events = steps = room;
+	if (counter->saturates && steps > room) {
+		steps = room;
+		events = room;
+	}
 	counter->value = (counter->value + steps) & counter->max;
 
 	if (overflows || (counter->flags_each && steps)) {
@@ -404,10 +408,12 @@ static bool connect_lines(struct pmu *pmu, Error **errp)
 {
 	Object *gic = object_resolve_path_type("", TYPE_ARM_GIC_COMMON, NULL) ?:
 		      object_resolve_path_type("", TYPE_ARM_GICV3_COMMON, NULL);
-	int64_t spis = gic ? object_property_get_int(gic, "num-irq", &error_abort) - GIC_INTERNAL : 0;
+	int64_t spis = 0;
 
 	if (pmu->first_spi < 0)
 		return true;
+	if (gic)
+		spis = object_property_get_int(gic, "num-irq", &error_abort) - GIC_INTERNAL;
 	if ((int64_t)pmu->first_spi + pmu->nr_lines > spis) {
 		error_setg(errp, "spi: it needs %u lines, and the machine's end at %" PRId64,
 			   pmu->nr_lines, spis);
@@ -438,6 +444,8 @@ static void realize(DeviceState *device, Error **errp)
 	if (!pmu->ops->realize(pmu, errp) || !connect_lines(pmu, errp))
 		return;
 
+	if (!pmu->sees_traffic)
+		pmu->feeds = no_feeds;
 	pmu->totals = g_hash_table_new(NULL, NULL);
 	pmu->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, on_timer, pmu);
 	pmu->status.clock_hz = pmu->clock_hz;
@@ -459,6 +467,7 @@ static const Property properties[] = {
 	DEFINE_PROP_UINT64("addr", struct pmu, address, 0),
 	DEFINE_PROP_INT32("spi", struct pmu, first_spi, -1),
 	DEFINE_PROP_UINT32("clock-hz", struct pmu, clock_hz, 800000000),
+	DEFINE_PROP_BOOL("traffic", struct pmu, sees_traffic, true),
 	DEFINE_PROP_BIT("dead-line", struct pmu, faults, __builtin_ctz(MODEL_DEAD_LINE), false),
 	DEFINE_PROP_BIT("stuck-line", struct pmu, faults, __builtin_ctz(MODEL_STUCK_LINE), false),
 	DEFINE_PROP_BIT("all-ones", struct pmu, faults, __builtin_ctz(MODEL_ALL_ONES), false),

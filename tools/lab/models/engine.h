@@ -65,6 +65,7 @@ struct pmu {
 	uint64_t address;
 	int32_t first_spi;
 	uint32_t clock_hz;
+	bool sees_traffic;
 	uint32_t faults;
 
 	/* The model's realize() fills these in. */
@@ -111,7 +112,7 @@ struct pmu_ops {
 	bool (*passes)(void *model, unsigned int n, uint32_t id);
 	/* Whether the bus gives an error for this register. */
 	bool (*refuses)(void *model, hwaddr offset);
-	/* From here up the registers are not the PMU's: they are not counted, and have no faults. */
+	/* From here up the registers are not the PMU's: they have no statistics or faults. */
 	hwaddr unrelated_from;
 };
 

@@ -25,9 +25,6 @@
 /* Each switch throws all translated code away, so ride out short gaps. */
 #define LINGER_MS	500
 
-/* The loader keeps this to itself, and knows no plugin that is not a shared library. */
-extern struct qemu_plugin_state plugin;
-
 static uint64_t (*l1)[L1_SETS][L1_WAYS];
 
 static QemuSpin l2_lock;

@@ -8,6 +8,9 @@
 #define L2_WAYS		8
 #define L2_WAY_BYTES	(64 * 1024)
 
+/* QEMU declares this in no header, and its loader knows only plugins that are shared libraries. */
+extern struct qemu_plugin_state plugin;
+
 /* Each is a whole line. */
 enum traffic {
 	L2_READ,

@@ -3,7 +3,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +33,10 @@ class Machine(NamedTuple):
     without: tuple[str, ...] = ()
     #: Events for the real perf to count while memwalk runs.
     events: tuple[str, ...] = ()
+    #: If any, the only tests to run: another machine runs the rest on the same backend.
+    only: tuple[str, ...] = ()
+    #: The variant whose line gets stuck. The kernel takes 100,000 interrupts to give up on one.
+    stuck: str = ""
     dts: str = ""
     qemu_args: tuple[str, ...] = ()
 
@@ -52,26 +55,28 @@ def _pmcg_node(address: int, spi: int) -> str:
             f" interrupts = <GIC_SPI {spi} IRQ_TYPE_EDGE_RISING>; }};")
 
 
-L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
-NO_LINE = ("row11_spurious_interrupt", "dead_line", "stuck_line")
+DRREQ, DRHIT = L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
+EXACT = ("bursts_across_wraps", "row08_exact_at_the_top_rate", "row08_loss_is_logged",
+         "row12_twins_read_the_same")
 
 MACHINES = {
-    "virt-a15": Machine("virt-a15", ("l2x0", "cci400"),
+    "virt-a15": Machine("virt-a15", ("l2x0", "cci400"), stuck="cci400",
                         events=(*L2_EVENTS, "CCI_400_r1/si_rrq_hs_any,source=0/")),
-    # Its L2 keeps the interrupt from non-secure code, and it has no PSCI to suspend with.
-    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), (*NO_LINE, "row13_suspend"), L2_EVENTS),
+    # Its L2 keeps the interrupt from non-secure code.
+    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT),
     "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
-                        ("stuck_line",),
-                        ("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
-                         "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
-    "virt-nvhe": Machine("virt-nvhe", ("cci5xx",), ("stuck_line",)),
-    "l220": Machine("virt-a15", ("l2x0",), NO_LINE,
+                        events=("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
+                                "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
+    "virt-nvhe": Machine("virt-nvhe", ("cci5xx",), only=EXACT),
+    "l220": Machine("virt-a15", ("l2x0",), only=EXACT,
                     dts='&l2 { compatible = "arm,l220-cache"; /delete-property/ interrupts; };',
                     qemu_args=("-set", "device.l2x0.part=220")),
     "other-parts": Machine(
         "virt-el1", ("cci400", "ddr0", "ddr1", "ddr2", "pmcg", "pmcg_one_filter"),
         # The counters of these DDR parts wrap.
-        ("stuck_line", "row08_loss_is_logged"),
+        without=("row08_loss_is_logged",),
+        only=(*EXACT, "picks_its_ids", "row07_two_values_in_a_group", "row07_two_values_apart",
+              "instances_count_side_by_side"),
         dts=f"""&soc {{
             cci@c090000 {{
                 compatible = "arm,cci-400";
@@ -99,11 +104,13 @@ MACHINES = {
 }
 
 #: The L2 as strict as its manual, and no interrupt for the CCI. Mainline can drive neither.
-STRICT = Machine("virt-a15", ("l2x0", "cci400"), NO_LINE,
+STRICT = Machine("virt-a15", ("l2x0", "cci400"), only=EXACT,
                  dts="&cci_pmu { /delete-property/ interrupts; };",
                  qemu_args=("-set", "device.l2x0.strict-writes=on"))
 
 KINDS = {kind for machine in MACHINES.values() for kind in machine.kinds}
+#: A variant for each backend of virt-vhe.
+ARM64_MODULES = ("cci5xx", "cspmu0", "ddr0", "pmcg")
 #: The variants that have filters.
 FILTERED = {"cspmu0", "cspmu1", "ddr0", "ddr1", "pmcg", "pmcg_one_filter"}
 
@@ -114,15 +121,20 @@ def _options(flag: str, values: tuple[str, ...]) -> str:
 
 def _tests(machine: Machine, drivers: str) -> list[str]:
     """The harness obeys the first option that matches a test."""
-    if drivers == "armpmu":
-        choice = _options("-T", machine.without) + _options("-v", machine.kinds)
-        programs = ["system_rules_test" + choice, "system_count_test" + choice]
-    else:
-        choice = _options("-V", tuple(sorted(KINDS - set(machine.kinds))))
-        choice += _options("-t", COMMON_TESTS)
-        programs = ["system_count_test" + choice]
+    choice = _options("-V", tuple(sorted(KINDS - set(machine.kinds))))
+    choice += _options("-T", (*machine.without, "stuck_line"))
+    only = machine.only
+    if drivers == "mainline":
+        only = tuple(test for test in COMMON_TESTS if not machine.only or test in machine.only)
+    choice += _options("-t", only)
+
+    programs = ["system_count_test" + choice]
     if FILTERED & set(machine.kinds):
-        programs.insert(0, f"system_filter_test -t instances_count_side_by_side{choice}")
+        programs.append("system_filter_test" + choice)
+    if not only:
+        programs.append("system_rules_test" + choice)
+    if machine.stuck and drivers == "armpmu":
+        programs.append(f"system_count_test -r count.{machine.stuck}.stuck_line")
     return programs
 
 
@@ -137,10 +149,10 @@ def _boot(machine: Machine, version: str, drivers: str = "armpmu") -> Boot:
         if drivers == "mainline":
             events = events.replace("l2x0", "l2c_310")
         command = "".join(_perf_stat(load, events, load) for load in (FITS, TOO_BIG))
-    if drivers == "armpmu" and L2_EVENTS[0] in machine.events:
+    if drivers == "armpmu" and DRREQ in machine.events:
         command += _perf_stat("alias", "l2c_310/drreq/", FITS)
     return Boot(machine.board, command + selftests(*_tests(machine, drivers)), drivers, version,
-                cpus=1, dts=machine.dts, qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=900)
+                cpus=1, dts=machine.dts, qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=600)
 
 
 def _counts(output: str) -> Counts:
@@ -159,17 +171,16 @@ def _judge_perf(machine: Machine, output: str, ours: Counts,
                 theirs: Counts) -> Iterator[tap.Result]:
     for event in machine.events:
         # Few loads of the small set go past the L2, and few of the large set hit.
-        loads = [FITS] if event == L2_EVENTS[1] else [TOO_BIG]
-        for load in loads + [FITS] * (event == L2_EVENTS[0]):
+        for load in {DRREQ: [FITS, TOO_BIG], DRHIT: [FITS]}.get(event, [TOO_BIG]):
             yield _near(f"{event} of memwalk {load} as with mainline", ours.get((load, event), 0),
                         theirs.get((load, event), 0), AGREEMENT)
 
-    if L2_EVENTS[0] in machine.events:
-        fits, too_big = (ours.get((load, L2_EVENTS[1]), 0) / ours.get((load, L2_EVENTS[0]), 1)
+    if DRREQ in machine.events:
+        fits, too_big = (ours.get((load, DRHIT), 0) / ours.get((load, DRREQ), 1)
                          for load in (FITS, TOO_BIG))
         yield tap.check("a set that fits the L2 hits", 0.9 < fits <= 1, f"ratio {fits:.3f}")
         yield tap.check("a far larger set misses", 0 < too_big < 0.1, f"ratio {too_big:.3f}")
-        yield _near("l2c_310/drreq/ counts the lines read", ours.get(("alias", L2_EVENTS[0]), 0),
+        yield _near("l2c_310/drreq/ counts the lines read", ours.get(("alias", DRREQ), 0),
                     MEMWALK_LINES[FITS], 0.1)
 
     if (event := "imx8_ddr0/axid-read/") in machine.events:
@@ -197,9 +208,8 @@ def _life(*tests: str) -> str:
 
 
 def _hotplug(version: str) -> Boot:
-    movable = ("cci5xx", "cspmu0", "ddr0", "pmcg")
-    return Boot("virt-vhe", _life(*(f"{kind}.row14_owner_goes_offline" for kind in movable),
-                                  *(f"{kind}.row15_no_unloading_under_an_event" for kind in movable),
+    tests = ("row14_owner_goes_offline", "row15_no_unloading_under_an_event")
+    return Boot("virt-vhe", _life(*(f"{kind}.{test}" for kind in ARM64_MODULES for test in tests),
                                   "cspmu1.row14_all_its_cpus_go_offline",
                                   "cspmu1.row14_its_cpu_comes_up_late"),
                 version=version, dts="&cspmu1 { cpus = <&cpu1>; };")
@@ -236,8 +246,7 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("hotplug", _hotplug(version))
 
     yield tap_case("reloads", _reloads("virt-a15", ("l2x0",), version))
-    arm64_modules = ("cci5xx", "cspmu0", "ddr0", "pmcg")
-    yield tap_case("reloads-arm64", _reloads("virt-vhe", arm64_modules, version), slow=True)
+    yield tap_case("reloads-arm64", _reloads("virt-vhe", ARM64_MODULES, version), slow=True)
     yield tap_case("leaks", _reloads("virt-a15", ("l2x0",), version, "debug"), slow=True)
 
     on_a15 = {"l2x0": "irhit", "CCI_400_r1": "cycles"}
@@ -248,4 +257,5 @@ def cases(version: str) -> Iterator[Case]:
             ("shutdown", "poweroff -f", MACHINES["virt-vhe"], on_vhe),
             ("kexec-arm", "kexec-off", MACHINES["virt-a15"], on_a15),
             ("kexec-arm64", "kexec-off", MACHINES["other-parts"], on_el1)]:
-        yield Case(name, partial(_stopped_by, ending, machine, events, version))
+        yield Case(name, partial(_stopped_by, ending, machine, events, version),
+                   slow=name == "kexec-arm64")

@@ -26,16 +26,16 @@ FIXTURE_VARIANT(count) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(count, l2x0);
-ADD_KIND(count, cci400);
-ADD_KIND(count, cci5xx);
-ADD_KIND(count, cspmu0);
-ADD_KIND(count, cspmu1);
-ADD_KIND(count, ddr0);
-ADD_KIND(count, ddr1);
-ADD_KIND(count, ddr2);
-ADD_KIND(count, pmcg);
-ADD_KIND(count, pmcg_one_filter);
+FIXTURE_VARIANT_ADD(count, l2x0) { &kind_l2x0 };
+FIXTURE_VARIANT_ADD(count, cci400) { &kind_cci400 };
+FIXTURE_VARIANT_ADD(count, cci5xx) { &kind_cci5xx };
+FIXTURE_VARIANT_ADD(count, cspmu0) { &kind_cspmu0 };
+FIXTURE_VARIANT_ADD(count, cspmu1) { &kind_cspmu1 };
+FIXTURE_VARIANT_ADD(count, ddr0) { &kind_ddr0 };
+FIXTURE_VARIANT_ADD(count, ddr1) { &kind_ddr1 };
+FIXTURE_VARIANT_ADD(count, ddr2) { &kind_ddr2 };
+FIXTURE_VARIANT_ADD(count, pmcg) { &kind_pmcg };
+FIXTURE_VARIANT_ADD(count, pmcg_one_filter) { &kind_pmcg_one_filter };
 
 FIXTURE_SETUP(count)
 {
@@ -285,8 +285,8 @@ FIXTURE_VARIANT(full) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(full, l2x0);
-ADD_KIND(full, ddr0);
+FIXTURE_VARIANT_ADD(full, l2x0) { &kind_l2x0 };
+FIXTURE_VARIANT_ADD(full, ddr0) { &kind_ddr0 };
 
 FIXTURE_SETUP(full)
 {
@@ -327,11 +327,11 @@ FIXTURE_VARIANT(clock) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(clock, cci400);
-ADD_KIND(clock, cspmu0);
-ADD_KIND(clock, cspmu1);
-ADD_KIND(clock, ddr0);
-ADD_KIND(clock, pmcg);
+FIXTURE_VARIANT_ADD(clock, cci400) { &kind_cci400 };
+FIXTURE_VARIANT_ADD(clock, cspmu0) { &kind_cspmu0 };
+FIXTURE_VARIANT_ADD(clock, cspmu1) { &kind_cspmu1 };
+FIXTURE_VARIANT_ADD(clock, ddr0) { &kind_ddr0 };
+FIXTURE_VARIANT_ADD(clock, pmcg) { &kind_pmcg };
 
 FIXTURE_SETUP(clock)
 {

@@ -82,14 +82,16 @@ static void inject_each(const struct system_pmu *pmu, uint32_t event)
 
 TEST_F(filter, picks_its_ids)
 {
-	const char *terms[] = { variant->only_a, variant->only_b, variant->a_and_b };
-	const uint64_t expected[] = { 1, 20, 21 };
+	const struct {
+		const char *terms;
+		uint64_t events;
+	} filters[] = { { variant->only_a, 1 }, { variant->only_b, 20 }, { variant->a_and_b, 21 } };
 
-	for (size_t i = 0; i < ARRAY_SIZE(terms) && terms[i]; i++) {
-		int fd = system_start_terms(&self->pmu, terms[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(filters) && filters[i].terms; i++) {
+		int fd = system_start_terms(&self->pmu, filters[i].terms);
 
 		inject_each(&self->pmu, variant->event);
-		EXPECT_EQ(expected[i] * self->weight, perf_count(fd));
+		EXPECT_EQ(filters[i].events * self->weight, perf_count(fd));
 		close(fd);
 	}
 

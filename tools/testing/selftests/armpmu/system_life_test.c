@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* System PMUs while CPUs and modules come and go. */
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -30,13 +31,13 @@ FIXTURE_VARIANT(life) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(life, l2x0);
-ADD_KIND(life, cci400);
-ADD_KIND(life, cci5xx);
-ADD_KIND(life, cspmu0);
-ADD_KIND(life, cspmu1);
-ADD_KIND(life, ddr0);
-ADD_KIND(life, pmcg);
+FIXTURE_VARIANT_ADD(life, l2x0) { &kind_l2x0 };
+FIXTURE_VARIANT_ADD(life, cci400) { &kind_cci400 };
+FIXTURE_VARIANT_ADD(life, cci5xx) { &kind_cci5xx };
+FIXTURE_VARIANT_ADD(life, cspmu0) { &kind_cspmu0 };
+FIXTURE_VARIANT_ADD(life, cspmu1) { &kind_cspmu1 };
+FIXTURE_VARIANT_ADD(life, ddr0) { &kind_ddr0 };
+FIXTURE_VARIANT_ADD(life, pmcg) { &kind_pmcg };
 
 FIXTURE_SETUP(life)
 {
@@ -292,7 +293,7 @@ static bool insert_failing(int file, int nth)
 	dprintf(control, "%d", nth);
 	insert_module(file);
 	if (pread(control, left, sizeof(left) - 1, 0) < 0 || pwrite(control, "0", 1, 0) < 0)
-		strcpy(left, "1");
+		err(1, "/proc/self/fail-nth");
 	close(control);
 	return !atoi(left);
 }

@@ -21,13 +21,13 @@ FIXTURE_VARIANT(rules) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(rules, l2x0);
-ADD_KIND(rules, cci400);
-ADD_KIND(rules, cci5xx);
-ADD_KIND(rules, cspmu0);
-ADD_KIND(rules, cspmu1);
-ADD_KIND(rules, ddr0);
-ADD_KIND(rules, pmcg);
+FIXTURE_VARIANT_ADD(rules, l2x0) { &kind_l2x0 };
+FIXTURE_VARIANT_ADD(rules, cci400) { &kind_cci400 };
+FIXTURE_VARIANT_ADD(rules, cci5xx) { &kind_cci5xx };
+FIXTURE_VARIANT_ADD(rules, cspmu0) { &kind_cspmu0 };
+FIXTURE_VARIANT_ADD(rules, cspmu1) { &kind_cspmu1 };
+FIXTURE_VARIANT_ADD(rules, ddr0) { &kind_ddr0 };
+FIXTURE_VARIANT_ADD(rules, pmcg) { &kind_pmcg };
 
 FIXTURE_SETUP(rules)
 {
@@ -195,11 +195,11 @@ FIXTURE_VARIANT(codes) {
 	const struct pmu_kind *kind;
 };
 
-ADD_KIND(codes, l2x0);
-ADD_KIND(codes, cci400);
-ADD_KIND(codes, cci5xx);
-ADD_KIND(codes, cspmu0);
-ADD_KIND(codes, pmcg);
+FIXTURE_VARIANT_ADD(codes, l2x0) { &kind_l2x0 };
+FIXTURE_VARIANT_ADD(codes, cci400) { &kind_cci400 };
+FIXTURE_VARIANT_ADD(codes, cci5xx) { &kind_cci5xx };
+FIXTURE_VARIANT_ADD(codes, cspmu0) { &kind_cspmu0 };
+FIXTURE_VARIANT_ADD(codes, pmcg) { &kind_pmcg };
 
 FIXTURE_SETUP(codes)
 {

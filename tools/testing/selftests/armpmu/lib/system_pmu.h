@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define WRAP	(1ULL << 32)
+#define WRAP	0x100000000ULL
 #define SECOND	1000000000ULL
 
 struct pmu_kind {
@@ -28,9 +28,6 @@ struct pmu_kind {
 
 extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
 			     kind_ddr0, kind_ddr1, kind_ddr2, kind_pmcg, kind_pmcg_one_filter;
-
-/* For a fixture whose variants have only the member "kind". */
-#define ADD_KIND(fixture, name) FIXTURE_VARIANT_ADD(fixture, name) { &kind_##name }
 
 struct system_pmu {
 	const struct pmu_kind *kind;
