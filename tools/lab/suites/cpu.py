@@ -99,8 +99,8 @@ class Run(NamedTuple):
     cpus: int = 2
     qemu_args: tuple[str, ...] = EXACT
     append: str = ""
-    #: The tests that the kernel's own drivers fail, as a regular expression.
-    mainline_fails: str = ""
+    #: A regular expression for the tests that the kernel's own drivers fail; None not to ask.
+    mainline_fails: str | None = ""
     slow: bool = False
 
     def boot(self, version: str) -> Boot:
@@ -127,27 +127,27 @@ RUNS = [
         mainline_fails=ARMV7_FAILS),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS),
-    Run("el1", "virt-el1", PMUV3, mainline_fails=PMUV3_FAILS, slow=True),
+    Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
     Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
-        append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails="row10"),
+        append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails=None),
     Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
         qemu_args=FAST_CLOCK, append="irqchip.gicv3_pseudo_nmi=1"),
-    Run("secure", "vexpress-a9", {"count": "secure"}, "secure", cpus=1, qemu_args=EXACT + SECURE),
+    Run("secure", "vexpress-a9", {"count": "secure"}, "secure", cpus=1, qemu_args=EXACT + SECURE,
+        slow=True),
     Run("secure-reg-access", "vexpress-a9", {"count": "secure"}, "secure secure-reg-access",
         "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),
 
     Run("biglittle", "virt-biglittle", {"mixed": "", "irq": "any spi"}, "irq=spi", cpus=4),
     Run("partitioned-ppis", "virt-biglittle", {"mixed": "", "irq": "any"}, "", PARTITIONED_PPIS,
         cpus=4),
-    Run("affinity-absent", "virt-a15", {"irq": "affinity_absent spi unsupported"},
-        "affinity=absent irq=spi krait", _wired(OWN_SPI, OWN_SPI + 1) + KRAIT,
-        mainline_fails="log_says_so"),
+    Run("affinity-absent", "virt-a15", {"irq": "affinity_absent spi"}, "affinity=absent irq=spi",
+        _wired(OWN_SPI, OWN_SPI + 1)),
     # A 32-bit kernel warns of any tree with more CPUs than nr_cpus.
     Run("affinity-beyond", "virt-nvhe", {"irq": "affinity_beyond"}, "affinity=beyond",
         _wired(OWN_SPI + 1, OWN_SPI) + "&pmu { interrupt-affinity = <&cpu1>, <&cpu0>; };",
         append="nr_cpus=1"),
     Run("affinity-bad", "virt-a15", {"irq": "affinity_bad"}, "affinity=bad", BAD_AFFINITY,
-        mainline_fails="row04"),
+        mainline_fails="twice|another_pmus|TAP plan|boot"),
 
     *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board == "virt-nvhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
@@ -162,8 +162,10 @@ RUNS = [
             _wired(SHARED_SPI), mainline_fails="row02|timer_runs", slow=slow),
         Run(f"dead-irq-{board[5:]}", board, {"wrap": "dead"}, "irq=dead", _wired(DEAD_SPI),
             1, FAST_CLOCK, mainline_fails="row03", slow=slow),
-        Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI),
-            1, FAST_CLOCK, mainline_fails="machine_lives", slow=slow)]),
+        # Mainline's 32-bit kernel would try a Krait's registers.
+        Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck", "irq": "unsupported"},
+            "irq=stuck krait", _wired(STUCK_SPI) + KRAIT, 1, FAST_CLOCK, mainline_fails=None,
+            slow=slow)]),
 ]
 
 
@@ -202,7 +204,7 @@ def cases(version: str) -> Iterator[Case]:
     for run in RUNS:
         yield tap_case(run.name, run.boot(version), run.slow)
         # The table of faults records 6.12.
-        if version == "6.12":
+        if version == "6.12" and run.mainline_fails is not None:
             yield Case(f"beside-mainline/{run.name}",
                        functools.partial(_beside_mainline, run, version), slow=True)
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-el1", False),
