@@ -178,7 +178,7 @@ static int cci_probe(struct platform_device *pdev)
 	const struct cci_model *model = of_device_get_match_data(&pdev->dev);
 	struct armpmu_desc desc = {
 		.ops = &cci_ops,
-		.max_rate = 2000000000,		/* twice the fastest clock in use */
+		.max_rate = 2000000000,		/* an event in each cycle at 2 GHz */
 		.flags = ARMPMU_RAW_CODES,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 	};

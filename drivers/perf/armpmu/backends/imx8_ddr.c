@@ -218,7 +218,7 @@ static int ddr_probe(struct platform_device *pdev)
 			{ .first = 1, .count = DDR_COUNTERS - 1, .width = 32 },
 		},
 		.overflow = ARMPMU_STOPS_ALL,
-		/* Bytes on a 32-bit LPDDR4-4000 bus, or else twice the fastest clock. */
+		/* Bytes on a 32-bit LPDDR4-4000 bus, or else a cycle at 2 GHz. */
 		.max_rate = model->filter == DDR_SHARED_IN_BYTES ? 16000000000 : 2000000000,
 		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO,
 		.fields = ddr_fields,
