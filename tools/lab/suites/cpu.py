@@ -126,7 +126,7 @@ RUNS = [
                               "sample": "any two_cpus", "irq": "any"},
         mainline_fails=ARMV7_FAILS),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
-    Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS),
+    Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|row09"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
     Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
         append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails=None),

@@ -233,6 +233,8 @@ TEST_F(filters, user_and_kernel_add_up)
 		struct perf_event_attr all = raw_event(codes[i]), user = all, kernel = all;
 		int user_fd, kernel_fd, all_fd;
 
+		if (codes[i] == CPU_CYCLES)
+			user = cycles_event();
 		user.exclude_kernel = 1;
 		user.exclude_hv = 1;
 		kernel.exclude_user = 1;

@@ -84,7 +84,7 @@ TEST_F(power, row13_total_covers_both_spells)
 	struct perf_event_attr attr = loop_event(), cycles = attr;
 	int fds[3];
 
-	cycles.config = CPU_CYCLES;
+	cycles.config = cycles_event().config;
 	fds[0] = must_open(attr, variant->pid, variant->cpu, -1);
 	fds[1] = must_open(cycles, variant->pid, variant->cpu, fds[0]);
 	attr.config1 = this_pmu_is_v3() ? CONFIG1_LONG : 0;
@@ -143,7 +143,7 @@ TEST_F(power, idle_selectors_are_forgotten)
 	struct perf_event_attr cycles = loop_event();
 	int leader = must_open(loop_event(), 0, -1, -1), fd;
 
-	cycles.config = CPU_CYCLES;
+	cycles.config = cycles_event().config;
 	fd = must_open(cycles, 0, -1, leader);
 	for (int round = 0; round < 2; round++) {
 		uint64_t before = perf_count(fd);

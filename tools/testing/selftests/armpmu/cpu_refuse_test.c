@@ -45,8 +45,8 @@ TEST_F(any, row05_too_many_under_a_hardware_leader)
 	EXPECT_EQ(EINVAL, error);
 
 	/* The cycle counter is still free, but only once. */
-	must_open(raw_event(CPU_CYCLES), 0, -1, leader);
-	EXPECT_EQ(EINVAL, refusal(member(raw_event(CPU_CYCLES)), leader));
+	must_open(cycles_event(), 0, -1, leader);
+	EXPECT_EQ(EINVAL, refusal(member(cycles_event()), leader));
 }
 
 TEST_F(any, row05_too_many_under_a_software_leader)

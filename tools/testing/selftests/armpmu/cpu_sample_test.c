@@ -63,7 +63,7 @@ CPU_FIXTURE(any, true, "")
 
 TEST_F(any, cycle_counter_finds_the_hot_loop)
 {
-	expect_hot_loop_found(_metadata, raw_event(CPU_CYCLES));
+	expect_hot_loop_found(_metadata, cycles_event());
 }
 
 TEST_F(any, event_counter_finds_the_hot_loop)

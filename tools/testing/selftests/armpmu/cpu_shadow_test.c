@@ -174,7 +174,7 @@ TEST_F(filters, extreme_periods_on_a_live_event)
 /* With pseudo-NMIs the overflows land in the middle of the switches. */
 TEST_F(filters, overflow_during_staging)
 {
-	struct perf_event_attr attr = raw_event(CPU_CYCLES);
+	struct perf_event_attr attr = cycles_event();
 	unsigned int samples;
 	struct ring ring;
 	int fd;

@@ -19,11 +19,12 @@ struct stopwatch {
 
 static struct stopwatch stopwatch_start(int cpu, uint64_t config1)
 {
-	struct perf_event_attr attr = raw_event(CPU_CYCLES);
+	struct perf_event_attr attr = cycles_event();
 	struct stopwatch watch;
 
 	attr.config1 = config1;
 	watch.fds[0] = must_open(attr, -1, cpu, -1);
+	attr.config = CPU_CYCLES;
 	watch.fds[1] = must_open(attr, -1, cpu, watch.fds[0]);
 	perf_enable(watch.fds[0]);
 	watch.started = now_ns();
@@ -107,14 +108,15 @@ TEST_F_TIMEOUT(ppi, counter_taken_over_part_way, 60)
 
 TEST_F(ppi, period_longer_than_the_counter)
 {
-	struct perf_event_attr attr = raw_event(CPU_CYCLES);
+	struct perf_event_attr attrs[] = { cycles_event(), raw_event(CPU_CYCLES) };
 	struct ring rings[2];
 
-	attr.sample_period = 5 * SEC;
 	for (int i = 0; i < 2; i++) {
-		int fd = must_open(attr, -1, 0, -1);
+		int fd;
 
-		rings[i] = ring_map(fd, &attr, 1);
+		attrs[i].sample_period = 5 * SEC;
+		fd = must_open(attrs[i], -1, 0, -1);
+		rings[i] = ring_map(fd, &attrs[i], 1);
 		perf_enable(fd);
 	}
 	sleep_ns(11 * SEC);

@@ -96,6 +96,11 @@ struct perf_event_attr raw_event(unsigned int code)
 	return attr;
 }
 
+struct perf_event_attr cycles_event(void)
+{
+	return raw_event(this_pmu_is_v3() ? CPU_CYCLES : 0xff);
+}
+
 struct perf_event_attr instructions_event(void)
 {
 	/* Cortex-A9 lacks the architecture's event, and has one of its own. */

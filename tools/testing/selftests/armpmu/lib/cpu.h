@@ -41,6 +41,8 @@ bool this_pmu_filters(void);
 int this_pmu_counters(void);
 
 struct perf_event_attr raw_event(unsigned int code);
+/* Cycles on the cycle counter. ARMv7 puts CPU_CYCLES on an event counter. */
+struct perf_event_attr cycles_event(void);
 /* Instructions at every level. */
 struct perf_event_attr instructions_event(void);
 /* The same in user code alone, if the PMU can filter. */
