@@ -37,7 +37,7 @@ FIXTURE_SETUP(kvm_guest)
 	if (access("/dev/kvm", R_OK | W_OK) || sizeof(long) < 8)
 		SKIP(return, "needs KVM");
 	self->vmm = vmm_create(true);
-	ASSERT_NE(NULL, self->vmm)
+	ASSERT_TRUE(!!self->vmm)
 		TH_LOG("KVM gives no virtual PMU: %s", strerror(errno));
 }
 

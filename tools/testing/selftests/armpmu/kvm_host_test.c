@@ -227,7 +227,7 @@ static uint64_t run_with_rival(struct __test_metadata *_metadata, struct vmm *vm
 	int status;
 	pid_t pid;
 
-	ASSERT_NE(MAP_FAILED, seen);
+	ASSERT_TRUE(seen != MAP_FAILED);
 	getrusage(RUSAGE_SELF, &before);
 	pid = fork();
 	ASSERT_LE(0, pid);
