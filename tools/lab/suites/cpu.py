@@ -122,9 +122,10 @@ PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 RUNS = [
     Run("a15", "virt-a15", COMMON | {"refuse": "any filters with_l2"},
         mainline_fails=ARMV7_FAILS),
-    Run("a9", "vexpress-a9", {"count": "any model two_cpus", "refuse": "any no_filters with_l2",
-                              "sample": "any two_cpus", "irq": "any"},
-        mainline_fails=ARMV7_FAILS),
+    # Under icount, QEMU starves one of two Cortex-A9s when it sets its timer.
+    Run("a9", "vexpress-a9", {"count": "any model", "refuse": "any no_filters with_l2",
+                              "sample": "any", "irq": "any"}, cpus=1, mainline_fails=ARMV7_FAILS),
+    Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|row09"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
@@ -207,6 +208,7 @@ def cases(version: str) -> Iterator[Case]:
         if version == "6.12" and run.mainline_fails is not None:
             yield Case(f"beside-mainline/{run.name}",
                        functools.partial(_beside_mainline, run, version), slow=True)
-    for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-el1", False),
-                             ("reboot", "virt-el1", True), ("kexec", "virt-a15", True)]:
+    # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
+    for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),
+                             ("reboot", "virt-biglittle", True), ("kexec", "virt-a15", True)]:
         yield Case(f"{how}-{board[5:]}", functools.partial(_stopped_by, how, board, version), slow)

@@ -111,6 +111,35 @@ TEST_F(any, every_cpu_samples)
 	expect_every_cpu_samples(_metadata);
 }
 
+/* For a machine that counts no instructions, and whose speed is anyone's guess. */
+CPU_FIXTURE(untimed, true, "")
+
+TEST_F(untimed, every_cpu_is_interrupted)
+{
+	for (int cpu = 0; cpu < online_cpus(); cpu++) {
+		struct perf_event_attr attr;
+		unsigned int samples = 0;
+		struct ring ring;
+		int fd;
+
+		move_to_cpu(cpu);
+		attr = cycles_event();
+		attr.sample_period = 10 * LOOP;
+		fd = must_open(attr, 0, cpu, -1);
+		ring = ring_map(fd, &attr, 1);
+		perf_enable(fd);
+		/* Without samples, the harness ends the test. */
+		while (samples < 5) {
+			hot_loop(LOOP);
+			samples += ring_drain(&ring);
+		}
+		ring_unmap(&ring);
+		close(fd);
+	}
+	/* Polling would have given samples too. */
+	EXPECT_EQ(0, boot_log_count("interrupt is dead"));
+}
+
 CPU_FIXTURE(spi, machine_has("irq=spi"), "an SPI for each CPU of a virt board")
 
 TEST_F(spi, row11_interrupt_without_overflow)

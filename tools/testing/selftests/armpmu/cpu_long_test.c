@@ -7,7 +7,7 @@
 #include "lib/ring.h"
 
 #define LOOP 1000000
-#define LOW_HALF (1ULL << 32)
+#define LOW_HALF 0x100000000ULL
 
 static struct perf_event_attr make_long(struct perf_event_attr attr)
 {

@@ -82,7 +82,8 @@ TEST_F(any, row06_software_members_take_no_counter)
 
 TEST_F(any, events_that_the_cpu_lacks)
 {
-	EXPECT_EQ(ENOENT, refusal(event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES), -1));
+	EXPECT_EQ(ENOENT,
+		  refusal(event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES), -1));
 	EXPECT_EQ(ENOENT, refusal(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_NODE |
 					     PERF_COUNT_HW_CACHE_OP_PREFETCH << 8 |
 					     PERF_COUNT_HW_CACHE_RESULT_MISS << 16), -1));

@@ -149,7 +149,8 @@ TEST_F(filters, restart_outside_a_batch)
 TEST_F(filters, extreme_periods_on_a_live_event)
 {
 	static const uint64_t periods[] = {
-		INT64_MAX, LOOP * 2, 1ULL << 31, UINT32_MAX, 1ULL << 32, (1ULL << 32) + 1, 1ULL << 62,
+		INT64_MAX, LOOP * 2, 1ULL << 31, UINT32_MAX, 1ULL << 32, (1ULL << 32) + 1,
+		1ULL << 62,
 	};
 
 	for (enum kind kind = USER; kind <= LONG_USER; kind += LONG_USER - USER) {

@@ -44,7 +44,8 @@ static uint64_t read_directly(const struct perf_event_mmap_page *page)
 		unused = 64 - page->pmc_width;
 		count = 0;
 		if (page->cap_user_rdpmc && index)
-			count = page->offset + ((int64_t)(read_counter(index - 1) << unused) >> unused);
+			count = page->offset +
+				((int64_t)(read_counter(index - 1) << unused) >> unused);
 	} while (page_sequence(page) != sequence);
 	return count;
 }

@@ -8,7 +8,7 @@
 #include "lib/gic.h"
 #include "lib/ring.h"
 
-#define WRAP (1ULL << 32)
+#define WRAP 0x100000000ULL
 #define MAX_CPUS 8
 
 /* Twins: one on the cycle counter, and one on an event counter. */

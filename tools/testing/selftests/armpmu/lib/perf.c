@@ -98,7 +98,8 @@ static bool apply_terms(const char *pmu, const char *terms, struct perf_event_at
 		if (event)
 			known = apply_terms(pmu, event, attr);
 		else if (!value || *value != '?')
-			known = set_field(attr, format ?: name, value ? strtoull(value, NULL, 0) : 1);
+			known = set_field(attr, format ?: name,
+					  value ? strtoull(value, NULL, 0) : 1);
 		free(event);
 		free(format);
 	}
