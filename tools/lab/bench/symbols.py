@@ -67,8 +67,10 @@ class Symbols:
             return next((section.object for section in code
                          if 0 <= address - section.start < section.size), "")
 
+        # Data symbols too, or the last function would reach up to 32-bit Arm's vector page.
         functions = [Function(int(start, 16), name, holder(int(start, 16))) for start, name
-                     in re.findall(r"(\w+) [tTW] (\S+)", (built / "System.map").read_text())]
+                     in re.findall(r"^([89a-f]\w+) [tTWdD] (\S+)",
+                                   (built / "System.map").read_text(), re.MULTILINE)]
         functions += [Function(int(start, 16), name, modules.get(module, ""))
                       for start, name, module
                       in re.findall(r"^symbol (\w+) . (\S+)\s+\[(\w+)\]", output, re.MULTILINE)]
