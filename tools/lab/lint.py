@@ -31,14 +31,19 @@ FOLDERS = [*tree.INSTALLED, ".ci", "dts", "tools/lab"]
 NOT_APPLICABLE = {
     # An initializer cannot avoid the first, and the "dts" part checks compatibles.
     ".": ["MACRO_ARG_REUSE", "UNDOCUMENTED_DT_STRING"],
+    # No parentheses can go round two table entries, or round a loop of the for_each_if() kind.
+    "arch/arm/kernel/armpmu_v7_events.h": ["COMPLEX_MACRO"],
+    "drivers/perf/armpmu/backends/pmuv3_models.c": ["COMPLEX_MACRO"],
+    "drivers/perf/armpmu/internal.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
+                                       "TRAILING_STATEMENTS"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.
-    tree.SELFTESTS: ["CAMELCASE"],
+    tree.SELFTESTS: ["BIT_MACRO", "CAMELCASE"],
     "tools/lab": ["CAMELCASE", "NEW_TYPEDEFS", "PREFER_DEFINED_ATTRIBUTE_MACRO",
                   "PREFER_KERNEL_TYPES", "SSCANF_TO_KSTRTO", "STRCPY", "VOLATILE"],
 }
 
 #: So that checkpatch takes a star after one of these for a pointer.
-QEMU_TYPES = [r"\b[A-Z][A-Z0-9]*[a-z]\w*", "hwaddr", "qemu_irq"]
+QEMU_TYPES = [r"(?<!g_autoptr\()\b[A-Z][A-Z0-9]*[a-z]\w*", "hwaddr", "qemu_irq"]
 
 
 def _linux() -> Path:

@@ -178,7 +178,8 @@ static int v7_probe(struct platform_device *pdev)
 			.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
 			.events = { v7_pmuv1_events, model->v2 ? v7_pmuv2_events : NULL },
 		},
-		.generic = { model->generic, model->v2 ? v7_pmuv2_generic : NULL, v7_pmuv1_generic },
+		.generic = { model->generic, model->v2 ? v7_pmuv2_generic : NULL,
+			     v7_pmuv1_generic },
 		.has_filters = model->v2,
 		.identify = v7_identify,
 	};
@@ -190,19 +191,17 @@ static int v7_probe(struct platform_device *pdev)
 	return devm_armpmu_register_cpu(pdev, &desc);
 }
 
-#define MODEL(cpu, ...) {								\
-	.compatible = "arm,cortex-" cpu "-pmu",						\
-	.data = &(const struct v7_model){ "armv7_cortex_" cpu, __VA_ARGS__ },		\
-}
+#define MODEL(match, ...) \
+	{ .compatible = match, .data = &(const struct v7_model){ __VA_ARGS__ } }
 
 static const struct of_device_id v7_matches[] = {
-	MODEL("a5", v7_a5_generic),
-	MODEL("a7", .v2 = true),
-	MODEL("a8", v7_a8_generic),
-	MODEL("a9", v7_a9_generic),
-	MODEL("a12", v7_a12_generic, .v2 = true),
-	MODEL("a15", v7_a15_generic, .v2 = true),
-	MODEL("a17", v7_a12_generic, .v2 = true),
+	MODEL("arm,cortex-a5-pmu", "armv7_cortex_a5", v7_a5_generic),
+	MODEL("arm,cortex-a7-pmu", "armv7_cortex_a7", .v2 = true),
+	MODEL("arm,cortex-a8-pmu", "armv7_cortex_a8", v7_a8_generic),
+	MODEL("arm,cortex-a9-pmu", "armv7_cortex_a9", v7_a9_generic),
+	MODEL("arm,cortex-a12-pmu", "armv7_cortex_a12", v7_a12_generic, .v2 = true),
+	MODEL("arm,cortex-a15-pmu", "armv7_cortex_a15", v7_a15_generic, .v2 = true),
+	MODEL("arm,cortex-a17-pmu", "armv7_cortex_a17", v7_a12_generic, .v2 = true),
 	{}
 };
 
@@ -219,5 +218,6 @@ static int __init v7_init(void)
 {
 	return platform_driver_register(&v7_driver);
 }
+
 /* After PMUv3: some ARMv8 nodes name an ARMv7 PMU as their fallback. */
 device_initcall_sync(v7_init);

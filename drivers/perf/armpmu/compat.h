@@ -36,8 +36,14 @@ static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct 
 	return irq_get_percpu_devid_partition(irq, cpus);
 }
 
-#define request_percpu_nmi(irq, handler, name, cpus, data) \
-	request_percpu_nmi(irq, handler, name, data)
+static inline int armpmu_request_percpu_nmi(unsigned int irq, irq_handler_t handler,
+					    const char *name, const struct cpumask *cpus,
+					    void __percpu *data)
+{
+	return request_percpu_nmi(irq, handler, name, data);
+}
+
+#define request_percpu_nmi armpmu_request_percpu_nmi
 
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),
@@ -56,7 +62,7 @@ static inline void write_pmuacr(u64 counters) {}
 
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 114)
+#if LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12 && LINUX_VERSION_SUBLEVEL < 114
 
 /* These kernels pass nothing to syscore callbacks, so a file can register only one set. */
 struct armpmu_syscore_ops {

@@ -60,7 +60,8 @@ struct armpmu_unit *armpmu_create_unit(struct armpmu_core *core, int node)
 	armpmu_for_each_bank(bank, &core->pmu.desc) {
 		for (unsigned int i = bank->first; i < bank->first + bank->count; i++) {
 			unit->slots[i] = (struct armpmu_slot) {
-				.counter = { .index = i, .width = bank->width, .fixed = bank->fixed },
+				.counter = { .index = i, .width = bank->width,
+					     .fixed = bank->fixed },
 				.unit = unit,
 				.drifts = bank->pacer || !(core->ops.stop || core->ops.commit),
 				.pacer = bank->pacer,

@@ -73,7 +73,8 @@ static inline void armpmu_before(struct armpmu_unit *unit, enum armpmu_flag flag
 static inline bool armpmu_needs_rewind(const struct armpmu_slot *slot)
 {
 	return slot->rewinds &&
-	       (slot->value > slot->mask / 2) == (slot->unit->core->rewind == ARMPMU_REWIND_TO_ZERO);
+	       (slot->value > slot->mask / 2) ==
+		       (slot->unit->core->rewind == ARMPMU_REWIND_TO_ZERO);
 }
 
 static inline void armpmu_stage(struct armpmu_unit *unit, struct armpmu_slot *slot)

@@ -151,7 +151,8 @@ static int armpmu_identify(struct arm_pmu *pmu, const struct armpmu_cpu_desc *de
 	if (smp_call_function_any(&pmu->supported_cpus, armpmu_identify_here, &identity, true))
 		return dev_err_probe(pmu->dev, -ENODEV, "none of its CPUs is online\n");
 	if (!identity.found)
-		return dev_err_probe(pmu->dev, -ENODEV, "the CPU lacks the PMU that \"compatible\" names\n");
+		return dev_err_probe(pmu->dev, -ENODEV,
+				     "the CPU lacks the PMU that \"compatible\" names\n");
 	return 0;
 }
 

@@ -24,7 +24,8 @@ static int armpmu_map_generic(struct armpmu_core *core, u32 type, u64 config, u6
 	const struct armpmu_generic *entry;
 
 	if (!armpmu_generic_exists(type, config))
-		return armpmu_refuse(&core->pmu, -EINVAL, "perf has no generic event %#llx", config);
+		return armpmu_refuse(&core->pmu, -EINVAL, "perf has no generic event %#llx",
+				     config);
 
 	config &= CACHE_WHICH | CACHE_OP | CACHE_RESULT;
 	for (int i = 0; i < ARMPMU_MAX_GENERIC_TABLES; i++) {
@@ -50,7 +51,8 @@ int armpmu_cpu_accept(struct perf_event *event, u64 *generic_code)
 	if (!generic && attr->type != PERF_TYPE_RAW && attr->type != event->pmu->type)
 		return -ENOENT;
 	if (event->cpu >= 0 && !armpmu_unit_of(core, event->cpu))
-		return armpmu_refuse(&core->pmu, -ENOENT, "CPU %d is not one of its own", event->cpu);
+		return armpmu_refuse(&core->pmu, -ENOENT, "CPU %d is not one of its own",
+				     event->cpu);
 
 	ret = generic ? armpmu_map_generic(core, attr->type, attr->config, generic_code) : 0;
 	if (ret)

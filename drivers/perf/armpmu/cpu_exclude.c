@@ -35,7 +35,8 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 	return (struct armpmu_exclusion) {
 		.filter = (el0 ? 0 : ARMV8_PMU_EXCLUDE_EL0) | (el1 ? 0 : ARMV8_PMU_EXCLUDE_EL1) |
 			  (el2 ? ARMV8_PMU_INCLUDE_EL2 : 0),
-		.world = !switched ? ARMPMU_UNSWITCHED : host ? ARMPMU_HOST_ONLY : ARMPMU_GUEST_ONLY,
+		.world = !switched ? ARMPMU_UNSWITCHED :
+			host ? ARMPMU_HOST_ONLY : ARMPMU_GUEST_ONLY,
 		.guest_started = mode == ARMPMU_NVHE_HOST && !host,
 	};
 }

@@ -205,10 +205,14 @@ static void armpmu_free_cpu_irqs(void *data)
 
 		if (unit->irq_shared)
 			free_irq(irq, core);
+		else if (irq_is_percpu_devid(irq) && unit->irq_is_nmi)
+			free_percpu_nmi(irq, &armpmu_cpu_unit);
 		else if (irq_is_percpu_devid(irq))
-			(unit->irq_is_nmi ? free_percpu_nmi : free_percpu_irq)(irq, &armpmu_cpu_unit);
+			free_percpu_irq(irq, &armpmu_cpu_unit);
+		else if (unit->irq_is_nmi)
+			free_nmi(irq, per_cpu_ptr(&armpmu_cpu_unit, cpu));
 		else
-			(unit->irq_is_nmi ? free_nmi : free_irq)(irq, per_cpu_ptr(&armpmu_cpu_unit, cpu));
+			free_irq(irq, per_cpu_ptr(&armpmu_cpu_unit, cpu));
 	}
 }
 
@@ -258,7 +262,8 @@ int armpmu_request_cpu_irqs(struct armpmu_core *core, const int *irqs)
 		if (ret) {
 			unit->irq = 0;
 			return dev_err_probe(core->pmu.dev, ret,
-					     "cannot take the \"interrupts\" entry of CPU %d\n", cpu);
+					     "cannot take the \"interrupts\" entry of CPU %d\n",
+					     cpu);
 		}
 	}
 	return 0;

@@ -12,7 +12,8 @@
 /* The CPU in an entry of the list, or -ENODEV if this kernel does not run it. */
 static int armpmu_listed_cpu(struct device *dev, int entry)
 {
-	struct device_node *node __free(device_node) = of_parse_phandle(dev->of_node, AFFINITY, entry);
+	struct device_node *node __free(device_node) =
+		of_parse_phandle(dev->of_node, AFFINITY, entry);
 
 	if (!node)
 		return dev_err_probe(dev, -EINVAL, "\"" AFFINITY "\" entry %d is no node\n", entry);
@@ -89,7 +90,8 @@ static int armpmu_wire_spis(struct platform_device *pdev, struct cpumask *cpus, 
 	struct device *dev = &pdev->dev;
 
 	if (nr_listed && nr_listed < nr_irqs)
-		return dev_err_probe(dev, -EINVAL, "\"" AFFINITY "\" has %d entries for %d interrupts\n",
+		return dev_err_probe(dev, -EINVAL,
+				     "\"" AFFINITY "\" has %d entries for %d interrupts\n",
 				     nr_listed, nr_irqs);
 	if (!nr_listed && nr_cpu_ids > 1)
 		dev_warn(dev, "no \"" AFFINITY "\": taking the interrupts to be in CPU order\n");
@@ -102,7 +104,8 @@ static int armpmu_wire_spis(struct platform_device *pdev, struct cpumask *cpus, 
 		if (irq < 0)
 			return irq;
 		if (irq && irq_is_percpu_devid(irq))
-			return dev_err_probe(dev, -EINVAL, "\"interrupts\" has a PPI among several\n");
+			return dev_err_probe(dev, -EINVAL,
+					     "\"interrupts\" has a PPI among several\n");
 		if (cpu == -ENODEV || cpu >= (int)nr_cpu_ids)
 			continue;
 		ret = cpu < 0 ? cpu : armpmu_wire(dev, cpus, irqs, cpu, irq);
@@ -138,7 +141,8 @@ int armpmu_read_wiring(struct platform_device *pdev, struct cpumask *cpus, int *
 		return ret;
 
 	if (cpumask_empty(cpus))
-		return dev_err_probe(dev, -ENODEV, "\"" AFFINITY "\" names no CPU of this machine\n");
+		return dev_err_probe(dev, -ENODEV,
+				     "\"" AFFINITY "\" names no CPU of this machine\n");
 	if (!nr_irqs)
 		dev_warn(dev, "no \"interrupts\": events can count, but not sample\n");
 	return 0;

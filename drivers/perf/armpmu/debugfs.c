@@ -40,7 +40,8 @@ static void armpmu_show_slot(struct seq_file *file, const struct armpmu_slot *sl
 static void armpmu_show_irqs(struct seq_file *file, const struct armpmu_unit *unit)
 {
 	const struct armpmu_core *core = unit->core;
-	const char *health = unit->irq_dead ? "dead" : unit->irq_heard ? "working" : "not yet heard";
+	const char *health = unit->irq_dead ? "dead" :
+		unit->irq_heard ? "working" : "not yet heard";
 
 	if (!core->pmu.has_irq) {
 		seq_puts(file, "  interrupt: none\n");

@@ -30,7 +30,8 @@ static int armpmu_check_banks(struct armpmu_core *core)
 		int n = bank - desc->banks;
 
 		if (bank->count > limit || bank->first > limit - bank->count)
-			return fault(core, "banks[%d].count: %u counters from %u pass the limit of %u\n",
+			return fault(core,
+				     "banks[%d].count: %u counters from %u pass the limit of %u\n",
 				     n, bank->count, bank->first, limit);
 		if (bank->width < ARMPMU_MIN_WIDTH || bank->width > 64)
 			return fault(core, "banks[%d].width: %u is not from %d to 64\n",
@@ -38,7 +39,8 @@ static int armpmu_check_banks(struct armpmu_core *core)
 		if (find_next_bit(core->pmu.cntr_mask, end, bank->first) < end)
 			return fault(core, "banks[%d].first: overlaps an earlier bank\n", n);
 		if (bank->pacer && desc->overflow != ARMPMU_STOPS_ALL)
-			return fault(core, "banks[%d].pacer: needs overflow = ARMPMU_STOPS_ALL\n", n);
+			return fault(core, "banks[%d].pacer: needs overflow = ARMPMU_STOPS_ALL\n",
+				     n);
 
 		bitmap_set(core->pmu.cntr_mask, bank->first, bank->count);
 		core->nr_slots = max(core->nr_slots, end);
@@ -73,7 +75,8 @@ static int armpmu_check_ops(struct armpmu_core *core)
 	case ARMPMU_SATURATES:
 	case ARMPMU_STOPS_ALL:
 		if (!ops->write || !(ops->enable || ops->stop || ops->commit))
-			return fault(core, "overflow: needs ops.write, and a way to stop a counter\n");
+			return fault(core,
+				     "overflow: needs ops.write, and a way to stop a counter\n");
 		return 0;
 	case ARMPMU_WINDOWED:
 		return ops->enable ? 0 : fault(core, "overflow: a window needs ops.enable\n");
@@ -90,7 +93,8 @@ static int armpmu_check_fields(struct armpmu_core *core)
 	armpmu_for_each_field(field, desc) {
 		if (field->word >= ARMPMU_CONFIG_WORDS || field->low > field->high ||
 		    field->high > 63 || field->shift + field->high - field->low > 63)
-			return fault(core, "fields: the bits of \"%s\" are out of range\n", field->name);
+			return fault(core, "fields: the bits of \"%s\" are out of range\n",
+				     field->name);
 		if (used[field->word] & GENMASK_ULL(field->high, field->low))
 			return fault(core, "fields: \"%s\" overlaps an earlier one\n", field->name);
 

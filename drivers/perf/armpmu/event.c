@@ -62,7 +62,8 @@ static int armpmu_decode(struct arm_pmu *pmu, const struct perf_event_attr *attr
 		u64 stray = armpmu_config_word(attr, word) & ~known[word];
 
 		if (stray)
-			return armpmu_refuse(pmu, -EINVAL, "no field has bits %#llx of config word %u",
+			return armpmu_refuse(pmu, -EINVAL,
+					     "no field has bits %#llx of config word %u",
 					     stray, word);
 	}
 	return 0;

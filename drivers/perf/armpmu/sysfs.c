@@ -130,8 +130,12 @@ static struct armpmu_folder armpmu_caps_folder(struct armpmu_core *core)
 		room++;
 	caps = armpmu_new_folder(core->pmu.dev, "caps", room);
 
-	armpmu_for_each_bank(bank, desc)
-		*(bank->fixed ? &fixed : &programmable) += bank->count;
+	armpmu_for_each_bank(bank, desc) {
+		if (bank->fixed)
+			fixed += bank->count;
+		else
+			programmable += bank->count;
+	}
 	armpmu_add_text(&caps, "counters", armpmu_format(&caps, "%u", programmable));
 	armpmu_add_text(&caps, "fixed_counters", armpmu_format(&caps, "%u", fixed));
 	armpmu_add_text(&caps, "counter_width", armpmu_format(&caps, "%u", armpmu_narrowest(desc)));

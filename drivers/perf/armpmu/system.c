@@ -286,7 +286,8 @@ static int armpmu_system_register(struct armpmu_core *core)
 	int cpu, nr_irqs, ret;
 
 	if (!pmu->dev->driver || !pmu->dev->driver->suppress_bind_attrs)
-		return dev_err_probe(pmu->dev, -EINVAL, "the driver must set suppress_bind_attrs\n");
+		return dev_err_probe(pmu->dev, -EINVAL,
+				     "the driver must set suppress_bind_attrs\n");
 
 	ret = armpmu_check_desc(core);
 	if (ret)
@@ -304,10 +305,11 @@ static int armpmu_system_register(struct armpmu_core *core)
 	if (!core->unit)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		*per_cpu_ptr(core->units, cpu) = core->unit;
+		per_cpu(*core->units, cpu) = core->unit;
 
 	cpumask_copy(&pmu->supported_cpus,
-		     pmu->desc.cpus ?: node == NUMA_NO_NODE ? cpu_possible_mask : cpumask_of_node(node));
+		     pmu->desc.cpus ?:
+			     node == NUMA_NO_NODE ? cpu_possible_mask : cpumask_of_node(node));
 	pmu->pmu.task_ctx_nr = perf_invalid_context;
 	pmu->pmu.capabilities = PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT;
 	core->reboot.notifier_call = armpmu_reboot_notify;

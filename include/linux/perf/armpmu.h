@@ -38,7 +38,7 @@ struct armpmu_regs;
  * @paired: The event takes an even counter and the next one, which together
  *	are twice as wide. Ops are called for the even one only. It has no
  *	effect in a bank of 64-bit counters.
- * @banks: Bit n allows &armpmu_desc.banks[n]. Zero means the fixed counters
+ * @banks: Bit n allows entry n of &armpmu_desc.banks. Zero means the fixed counters
  *	for @code if there are any, and otherwise the programmable ones.
  * @user_width: CPU PMUs only. If not zero, the event's task may read this many
  *	bits of the counter itself.
@@ -177,7 +177,7 @@ struct arm_pmu_ops {
 
 	/**
 	 * @place: Say whether @config may take the free counter @index, when
-	 * @taken[n] is the event on counter n or %NULL. Group checks call it with
+	 * ``taken[n]`` is the event on counter n or %NULL. Group checks call it with
 	 * trial assignments, so it has no side effects. Must not sleep.
 	 *
 	 * If absent, any counter of an allowed bank will do.

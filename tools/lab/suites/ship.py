@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import host, install, patches, sources, tree
+from .. import host, install, lint, patches, sources, tree
 from ..cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
 from ..kernel import CROSS_COMPILE, IMAGE
 from ..tap import Result, check
@@ -186,8 +186,11 @@ def checkpatch(version: str) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         for patch in patches.write_series(sources.debian_linux(version), Path(scratch), IDENTITY):
             # It asks of every new file whether MAINTAINERS should name someone.
+            ignored = {"FILE_PATH_CHANGES"}.union(*(
+                kinds for path, kinds in lint.NOT_APPLICABLE.items()
+                if f"\n+++ b/{path}\n" in patch.read_text()))
             yield host.silent(patch.name, linux / "scripts/checkpatch.pl", f"--root={linux}",
-                              "--terse", "--show-types", "--ignore=FILE_PATH_CHANGES", patch,
+                              "--terse", "--show-types", f"--ignore={','.join(ignored)}", patch,
                               cwd=Path(scratch))
 
 

@@ -53,7 +53,8 @@ static void pmuv3_write(struct arm_pmu *pmu, const struct armpmu_counter *counte
 	} else if (counter->fixed) {
 		write_pmicntr(value);
 	} else {
-		write_pmevcntrn(counter->index, counter->width == 64 ? value : lower_32_bits(value));
+		write_pmevcntrn(counter->index,
+				counter->width == 64 ? value : lower_32_bits(value));
 		if (unlikely(counter->config.paired))
 			write_pmevcntrn(counter->index + 1, upper_32_bits(value));
 	}

@@ -169,7 +169,8 @@ int pmuv3_map(struct arm_pmu *pmu, const struct perf_event_attr *attr, struct ar
 
 	/* Fixed counters have no threshold, and user space knows no instruction counter. */
 	config->banks = BIT(PMUV3_PROGRAMMABLE);
-	if (config->code == ARMV8_PMUV3_PERFCTR_CPU_CYCLES && !threshold && !v3->avoid_cycle_counter)
+	if (config->code == ARMV8_PMUV3_PERFCTR_CPU_CYCLES && !threshold &&
+	    !v3->avoid_cycle_counter)
 		config->banks |= BIT(PMUV3_CYCLES);
 	if (config->code == ARMV8_PMUV3_PERFCTR_INST_RETIRED && !threshold && !rdpmc)
 		config->banks |= BIT(PMUV3_INSTRUCTIONS);

@@ -49,7 +49,8 @@ static const struct armpmu_generic vulcan_generic[] = {
 	{}
 };
 
-#define MODEL(match, ...) { .compatible = match, .data = &(const struct pmuv3_model){ __VA_ARGS__ } }
+#define MODEL(match, ...) \
+	{ .compatible = match, .data = &(const struct pmuv3_model){ __VA_ARGS__ } }
 
 const struct of_device_id pmuv3_matches[] = {
 	MODEL("arm,armv8-pmuv3", "armv8_pmuv3"),

@@ -15,7 +15,8 @@ void pmuv3_open_to_user(struct arm_pmu *pmu, bool open, u64 counters)
 	u32 allowed = 0;
 
 	if (open) {
-		allowed = ARMV8_PMU_USERENR_ER | (v3->avoid_cycle_counter ? 0 : ARMV8_PMU_USERENR_CR);
+		allowed = ARMV8_PMU_USERENR_ER |
+			(v3->avoid_cycle_counter ? 0 : ARMV8_PMU_USERENR_CR);
 		if (v3->has_pmuacr) {
 			write_pmuacr(counters);
 			allowed |= ARMV8_PMU_USERENR_UEN;
@@ -71,7 +72,8 @@ static bool pmuv3_publish_clock(struct perf_event_mmap_page *page, u64 now)
 		return false;
 
 	/* The page's formula scales the whole counter, so its zero is the time at count 0. */
-	page->time_zero = clock.epoch_ns - mul_u64_u32_shr(clock.epoch_cyc, clock.mult, clock.shift);
+	page->time_zero = clock.epoch_ns -
+		mul_u64_u32_shr(clock.epoch_cyc, clock.mult, clock.shift);
 	page->time_offset = page->time_zero - now;
 	page->time_cycles = clock.epoch_cyc;
 	page->time_mask = clock.sched_clock_mask;

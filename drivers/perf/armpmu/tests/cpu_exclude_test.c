@@ -58,7 +58,8 @@ static void check_mode(struct kunit *test, enum armpmu_mode mode)
 		};
 		struct armpmu_exclusion exclusion = armpmu_exclusion(&attr, mode);
 
-		for (const struct place *place = places; place < places + ARRAY_SIZE(places); place++) {
+		for (const struct place *place = places; place < places + ARRAY_SIZE(places);
+		     place++) {
 			if (mode == ARMPMU_VHE_HOST && !place->guest && place->el == 1)
 				continue;
 			KUNIT_EXPECT_EQ_MSG(test, does_count(exclusion, mode, place),

@@ -21,7 +21,7 @@ static struct perf_event *next_in_group(struct perf_event *event)
 }
 
 #define for_each_in_group(member, leader) \
-	for (struct perf_event *member = (leader); member; member = next_in_group(member))
+	for (struct perf_event *(member) = (leader); (member); (member) = next_in_group(member))
 
 static struct pmu software_pmu = { .name = "software", .task_ctx_nr = perf_sw_context };
 

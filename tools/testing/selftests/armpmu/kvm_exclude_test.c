@@ -108,7 +108,7 @@ static struct perf_event_attr attr_for(const struct machine *machine, unsigned i
 	struct perf_event_attr attr;
 
 	if (!pmu_event_attr(machine->pmu, "inst_retired", &attr))
-		ksft_exit_skip("%s does not count instructions\n", machine->pmu);
+		ksft_exit_skip("%s has no INST_RETIRED\n", machine->pmu);
 	attr.exclude_user = !!(excluded & USER);
 	attr.exclude_kernel = !!(excluded & KERNEL);
 	attr.exclude_hv = !!(excluded & HV);
