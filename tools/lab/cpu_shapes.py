@@ -15,6 +15,9 @@ from .survey import Node, Tree, quoted
 PER_CPU_CONTROLLERS = {"brcm,bcm2836-l1-intc", "marvell,mpic", "marvell,armada-8k-pic"}
 GIC_PPI, EDGE_FLAGS = 1, 3
 
+#: Their backends never write a filter, so they cannot run on a CPU whose filters need it.
+UNFILTERED = {"arm,cortex-a5-pmu", "arm,cortex-a8-pmu", "arm,cortex-a9-pmu"}
+
 #: CPU 0's own line; the others' follow it.
 FIRST_SPI = {"virt-a15": 96, "virt-el1": 96, "vexpress-a9": 60}
 
@@ -136,11 +139,13 @@ def one_of_each_shape(found: Iterable[Machine]) -> list[Machine]:
 
 def side_by_side(arch: str, compatibles: list[tuple[str, ...]]) -> Iterator[Machine]:
     """Invented machines with one of these on each CPU, so that few boots try them all."""
-    for start in range(0, len(compatibles), MAX_CPUS):
-        some = compatibles[start:start + MAX_CPUS]
-        yield Machine(" ".join(names[0] for names in some), arch, ((),) * len(some),
-                      tuple(CpuPmu(names, Wiring.SPIS, affinity=(cpu,))
-                            for cpu, names in enumerate(some)))
+    for filtered in (False, True):
+        alike = [names for names in compatibles if UNFILTERED.isdisjoint(names) == filtered]
+        for start in range(0, len(alike), MAX_CPUS):
+            some = alike[start:start + MAX_CPUS]
+            yield Machine(" ".join(names[0] for names in some), arch, ((),) * len(some),
+                          tuple(CpuPmu(names, Wiring.SPIS, affinity=(cpu,))
+                                for cpu, names in enumerate(some)))
 
 
 def _node(index: int, pmu: CpuPmu, board: str, cpus: int, tail: str) -> str:
@@ -149,7 +154,7 @@ def _node(index: int, pmu: CpuPmu, board: str, cpus: int, tail: str) -> str:
 
     properties, partition = [f"compatible = {quoted(pmu.compatible)}"], ""
     if pmu.wiring is Wiring.PPI:
-        mask = "(GIC_CPU_MASK_SIMPLE(CPUS) | 4)" if board == "virt-a15" else "4"
+        mask = "(GIC_CPU_MASK_SIMPLE(CPUS) | 4)" if board != "virt-el1" else "4"
         properties.append(f"interrupts = <GIC_PPI 7 {mask}{tail}>")
     elif pmu.wiring is Wiring.PARTITION:
         properties.append(f"interrupts = <GIC_PPI 7 4 &partition{index}>")
@@ -177,14 +182,17 @@ def replay(machine: Machine, pmuv3: set[str]) -> Boot:
         cpus = min(cpus, 2)
     boot = Boot("virt-el1", cpus=cpus)
     if machine.arch == "arm":
-        # The lab has no 32-bit CPU with a PMUv3, and only this board starts in the secure state.
+        # The lab has no 32-bit CPU with a PMUv3.
         pmus = tuple(replace(pmu, compatible=("arm,cortex-a15-pmu",))
                      if pmuv3.intersection(pmu.compatible) else pmu for pmu in pmus)
-        boot = (Boot("vexpress-a9", cpus=cpus, append=f"nr_cpus={cpus}",
-                     qemu_args=("-machine", "secure=on"))
-                if any(pmu.secure for pmu in pmus) else Boot("virt-a15", cpus=cpus))
+        boot = Boot("virt-a15", cpus=cpus)
+        if any(pmu.secure or UNFILTERED.intersection(pmu.compatible) for pmu in pmus):
+            secure = "on" if any(pmu.secure for pmu in pmus) else "off"
+            boot = Boot("vexpress-a9", cpus=cpus, append=f"nr_cpus={cpus}",
+                        qemu_args=("-machine", f"secure={secure}"))
     partitioned = any(pmu.wiring is Wiring.PARTITION for pmu in pmus)
     return replace(boot, dts="\n".join([
+        "#include <dt-bindings/interrupt-controller/arm-gic.h>",
         "/ { /delete-node/ pmu; };", FOUR_CELLS if partitioned else "",
         *(f"&{{/cpus/cpu@{n}}} {{ compatible = {quoted(names)}; }};"
           for n, names in enumerate(machine.cpus[:cpus]) if names),

@@ -34,9 +34,8 @@ FAMILIES = [L2, CCI_400, CCI_5XX, CORESIGHT, DDR, PMCG]
 
 
 class Parent(NamedTuple):
-    """The CCI's own node, and where its PMU lies in it."""
+    """The size of the CCI's own window, and where its PMU lies."""
 
-    compatible: tuple[str, ...]
     size: int
     offset: int
 
@@ -82,8 +81,8 @@ def shapes_in(trees: Iterable[Tree]) -> Iterator[Shape]:
                 yield Shape(family, node.strings("compatible"), tuple(size for _, size in windows),
                             tuple(list(dict.fromkeys(lines)).index(line) for line in lines),
                             node.strings("clock-names"),
-                            cci and Parent(cci.strings("compatible"), _windows(cci)[0][1],
-                                           windows[0][0]), Path(tree.name).stem)
+                            cci and Parent(_windows(cci)[0][1], windows[0][0]),
+                            Path(tree.name).stem)
 
 
 class Model(NamedTuple):
@@ -113,10 +112,10 @@ def source(name: str, shape: Shape, model: Model) -> str:
              "clock-names": [f'"{clock}"' for clock in shape.clocks]}
     properties = "".join(f"{key} = {', '.join(items)}; " for key, items in lists.items() if items)
     node = f"{name} {{ compatible = {quoted(shape.compatible)}; {properties}}};"
-    bus = "#address-cells = <1>; #size-cells = <1>;"
+    bus = "ranges = <0 0 0 0x80000000>;"
     if shape.parent:
+        # It stands in for the CCI, but has no compatible: the kernel's bus driver would give
+        # the PMU static platform data, and such a device can never be removed.
         base = model.addresses[0]
-        node = (f"{name}-cci {{ compatible = {quoted(shape.parent.compatible)}; {bus} "
-                f"reg = <{base:#x} {shape.parent.size:#x}>; ranges = <0 {base:#x} 0x100000>; "
-                f"{node} }};")
-    return f"/ {{ {name} {{ {bus} ranges = <0 0 0 0x80000000>; {node} }}; }};"
+        bus = f"reg = <0 {base:#x} 0 {shape.parent.size:#x}>; ranges = <0 0 {base:#x} 0x100000>;"
+    return f"/ {{ {name} {{ #address-cells = <1>; #size-cells = <1>; {bus} {node} }}; }};"
