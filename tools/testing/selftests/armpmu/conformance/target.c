@@ -217,6 +217,8 @@ void learn_target(struct target *target, const char *name)
 	/* A CPU PMU sees only what runs on its own CPU. */
 	if (pmu_cpu(name) >= 0)
 		pin_to_cpu(pmu_cpu(name));
+	/* The first run pays for page faults, which would stand out from every later one. */
+	run_workload();
 	if (!options.busy)
 		find_event(target, consider, NULL);
 	else if (!resolve_event(name, options.busy, &given))
