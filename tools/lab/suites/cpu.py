@@ -33,13 +33,21 @@ def _spis(*numbers: int) -> str:
     return f"interrupts = {', '.join(f'<0 {number} 4>' for number in numbers)};"
 
 
-def _node(name: str, spis: list[int], cpus: list[int]) -> str:
-    return (f'/ {{ {name} {{ compatible = "arm,cortex-a15-pmu"; {_spis(*spis)} '
+def _node(name: str, core: str, spis: list[int], cpus: list[int]) -> str:
+    return (f'/ {{ {name} {{ compatible = "arm,cortex-{core}-pmu"; {_spis(*spis)} '
             f"interrupt-affinity = {', '.join(f'<&cpu{cpu}>' for cpu in cpus)}; }}; }};")
 
 
 def _wired(*spis: int) -> str:
     return f"&pmu {{ {_spis(*spis) if spis else '/delete-property/ interrupts;'} }};"
+
+
+def _bad_affinity(core: str) -> str:
+    return "\n".join(["/delete-node/ &pmu;",
+                      _node("pmu-short", core, [OWN_SPI, OWN_SPI + 1], [0]),
+                      _node("pmu-twice", core, [OWN_SPI, OWN_SPI + 1], [0, 0]),
+                      _node("pmu-backwards", core, [OWN_SPI + 1, OWN_SPI], [1, 0]),
+                      _node("pmu-taken", core, [DEAD_SPI], [0])])
 
 
 DEEP_IDLE = """
@@ -75,11 +83,6 @@ PARTITIONED_PPIS = """
 &pmu_big { interrupts = <1 7 4 &big>; /delete-property/ interrupt-affinity; };
 """
 
-BAD_AFFINITY = "\n".join(["/delete-node/ &pmu;",
-                          _node("pmu-short", [OWN_SPI, OWN_SPI + 1], [0]),
-                          _node("pmu-twice", [OWN_SPI, OWN_SPI + 1], [0, 0]),
-                          _node("pmu-backwards", [OWN_SPI + 1, OWN_SPI], [1, 0]),
-                          _node("pmu-taken", [DEAD_SPI], [0])])
 KRAIT = '/ { pmu-krait { compatible = "qcom,krait-pmu"; }; };'
 #: The unified hierarchy serves perf only once another controller is in use, and there is none.
 CGROUPS = "cd /sys/fs/cgroup; mkdir perf_event; mount -t cgroup -o perf_event none perf_event"
@@ -112,17 +115,21 @@ class Run(NamedTuple):
                     append=self.append, qemu_args=self.qemu_args)
 
 
-COMMON = {"count": "any model two_cpus filters cgroup", "sample": "", "shadow": "", "irq": "any"}
-PMUV3 = COMMON | {"refuse": "any filters v3", "long": "", "user": ""}
+PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3", "sample": "",
+         "shadow": "", "irq": "any", "long": "", "user": ""}
 #: Mainline leaves a disabled leader out of its group check.
 COMMON_FAILS = "caps_tell|row10|under_a_hardware_leader|disabled_members"
 ARMV7_FAILS = COMMON_FAILS + "|row12"
 PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 
+# Under icount, a 32-bit CPU that spins can starve another one. Two Cortex-A9s do hang; two
+# Cortex-A15s have not been seen to, but are left to the slow runs.
 RUNS = [
-    Run("a15", "virt-a15", COMMON | {"refuse": "any filters with_l2"},
-        mainline_fails=ARMV7_FAILS),
-    # Under icount, QEMU starves one of two Cortex-A9s when it sets its timer.
+    Run("a15", "virt-a15", {"count": "any model filters cgroup", "refuse": "any filters with_l2",
+                            "sample": "any filters", "shadow": "", "irq": "any"},
+        cpus=1, mainline_fails=ARMV7_FAILS),
+    Run("a15-smp", "virt-a15", {"count": "two_cpus", "sample": "two_cpus", "irq": "any"},
+        mainline_fails="row10", slow=True),
     Run("a9", "vexpress-a9", {"count": "any model", "refuse": "any no_filters with_l2",
                               "sample": "any", "irq": "any"}, cpus=1, mainline_fails=ARMV7_FAILS),
     Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
@@ -141,16 +148,19 @@ RUNS = [
     Run("biglittle", "virt-biglittle", {"mixed": "", "irq": "any spi"}, "irq=spi", cpus=4),
     Run("partitioned-ppis", "virt-biglittle", {"mixed": "", "irq": "any"}, "", PARTITIONED_PPIS,
         cpus=4),
-    Run("affinity-absent", "virt-a15", {"irq": "affinity_absent spi"}, "affinity=absent irq=spi",
-        _wired(OWN_SPI, OWN_SPI + 1)),
+    *(Run(f"affinity-absent-{board[5:]}", board, {"irq": "affinity_absent spi"},
+          "affinity=absent irq=spi", _wired(OWN_SPI, OWN_SPI + 1), slow=board == "virt-a15")
+      for board in ("virt-a15", "virt-nvhe")),
     # A 32-bit kernel warns of any tree with more CPUs than nr_cpus.
     Run("affinity-beyond", "virt-nvhe", {"irq": "affinity_beyond"}, "affinity=beyond",
         _wired(OWN_SPI + 1, OWN_SPI) + "&pmu { interrupt-affinity = <&cpu1>, <&cpu0>; };",
         append="nr_cpus=1"),
-    Run("affinity-bad", "virt-a15", {"irq": "affinity_bad"}, "affinity=bad", BAD_AFFINITY,
-        mainline_fails="twice|another_pmus|TAP plan|boot"),
+    Run("affinity-bad-a15", "virt-a15", {"irq": "affinity_bad"}, "affinity=bad",
+        _bad_affinity("a15"), mainline_fails="twice|another_pmus|TAP plan|boot", slow=True),
+    Run("affinity-bad-nvhe", "virt-nvhe", {"irq": "affinity_bad"}, "affinity=bad",
+        _bad_affinity("a57"), mainline_fails=None),
 
-    *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board == "virt-nvhe")
+    *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board != "virt-vhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
 
     Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK),
@@ -160,7 +170,7 @@ RUNS = [
         Run(f"no-irq-{board[5:]}", board, {"wrap": "none", "irq": "polled"}, "irq=none", _wired(),
             1, FAST_CLOCK, mainline_fails="is_whole|timer_runs", slow=slow),
         Run(f"shared-irq-{board[5:]}", board, {"wrap": "shared", "irq": "polled"}, "irq=shared",
-            _wired(SHARED_SPI), mainline_fails="row02|timer_runs", slow=slow),
+            _wired(SHARED_SPI), mainline_fails="row02|timer_runs", slow=not slow),
         Run(f"dead-irq-{board[5:]}", board, {"wrap": "dead"}, "irq=dead", _wired(DEAD_SPI),
             1, FAST_CLOCK, mainline_fails="row03", slow=slow),
         # Mainline's 32-bit kernel would try a Krait's registers.

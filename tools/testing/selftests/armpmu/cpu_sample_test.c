@@ -80,6 +80,8 @@ TEST_F(any, refresh_gives_that_many_samples)
 		hot_loop(20 * PERIOD);
 		EXPECT_EQ(3, ring_drain(&sampler.ring));
 		EXPECT_NEAR(round * 3 * PERIOD, perf_count(sampler.fd), PERIOD / 2);
+		/* A uniprocessor kernel disables the event only at its next tick. */
+		sleep_ns(20 * MSEC);
 	}
 }
 
