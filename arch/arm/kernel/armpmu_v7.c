@@ -2,8 +2,10 @@
 /*
  * The armpmu backend for the CP15 PMU of ARMv7 Cortex-A CPUs.
  *
- * As in PMUv3, the core changes things only while the gate is closed, so one
- * barrier after closing and one before opening cover them all.
+ * As in PMUv3, the core changes things while the gate is closed, so one barrier
+ * after closing and one before opening cover them all. The exception is the
+ * service of a lone event: its flag and its new value need only be in effect
+ * by the return from the interrupt, which synchronizes.
  */
 
 #include <linux/bitfield.h>
@@ -181,6 +183,7 @@ static int v7_probe(struct platform_device *pdev)
 		.generic = { model->generic, model->v2 ? v7_pmuv2_generic : NULL,
 			     v7_pmuv1_generic },
 		.has_filters = model->v2,
+		.reloads_running = true,
 		.identify = v7_identify,
 	};
 

@@ -190,6 +190,7 @@ int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_c
 
 	memcpy(cpu->generic, desc->generic, sizeof(cpu->generic));
 	cpu->has_filters = desc->has_filters;
+	cpu->reloads_running = desc->reloads_running;
 	cpu->open_to_user = desc->open_to_user;
 	core->cpu = cpu;
 	pmu = &core->pmu;

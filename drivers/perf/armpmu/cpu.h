@@ -9,6 +9,7 @@
 struct armpmu_cpu {
 	const struct armpmu_generic *generic[ARMPMU_MAX_GENERIC_TABLES];
 	bool has_filters;
+	bool reloads_running;
 	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
 };
 

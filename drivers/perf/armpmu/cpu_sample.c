@@ -30,7 +30,7 @@ void armpmu_end_period(struct perf_event *event)
 	armpmu_begin_period(&event->hw, -left);
 }
 
-/* Set a still counter so that it overflows when its event next needs service. */
+/* Set a counter so that it overflows when its event next needs service. */
 void armpmu_load_period(struct armpmu_slot *slot)
 {
 	struct perf_event *event = slot->event;
@@ -83,15 +83,19 @@ static void armpmu_serve_event(struct perf_event *event)
 		event->pmu->stop(event, 0);
 }
 
-/* The gate is closed meanwhile, so that a group's members miss the same events. */
 void armpmu_cpu_service(struct armpmu_unit *unit, u64 overflowed)
 {
-	armpmu_hold(unit);
+	/* Behind the closed gate, a group's members all miss the same events. */
+	bool pause = unit->nr_live > 1 || !unit->core->cpu->reloads_running;
+
+	if (pause)
+		armpmu_hold(unit);
 	for (; overflowed; overflowed &= overflowed - 1) {
 		struct perf_event *event = unit->slots[__ffs64(overflowed)].event;
 
 		if (event)
 			armpmu_serve_event(event);
 	}
-	armpmu_release(unit);
+	if (pause)
+		armpmu_release(unit);
 }

@@ -76,12 +76,20 @@ static noinline int armpmu_add_anew(struct perf_event *event, int flags, struct 
 			       core->pmu.desc.overflow != ARMPMU_WRAPS;
 
 	state->slot = slot;
+	state->simple = slot->simple;
 	event->hw.idx = index;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (flags & PERF_EF_START)
 		armpmu_start(event, PERF_EF_RELOAD);
 	armpmu_keep_watch(slot);
 	return 0;
+}
+
+/* Two tasks that count the same thing take turns on one counter. */
+static inline bool armpmu_awaits(const struct armpmu_slot *slot, const struct armpmu_state *state)
+{
+	return likely(slot->awaits == state) ||
+	       (slot->awaits && state->simple && armpmu_holds_config(slot, &state->config));
 }
 
 static int armpmu_add(struct perf_event *event, int flags)
@@ -91,7 +99,7 @@ static int armpmu_add(struct perf_event *event, int flags)
 	struct armpmu_state *state = armpmu_state(event);
 	struct armpmu_slot *slot = state->slot;
 
-	if (unlikely(!slot || slot->unit != unit || slot->awaits != state || slot->event ||
+	if (unlikely(!slot || slot->unit != unit || !armpmu_awaits(slot, state) || slot->event ||
 		     !unit->holds || !(flags & PERF_EF_START) || atomic_read(&core->nr_pairs)))
 		return armpmu_add_anew(event, flags, unit);
 

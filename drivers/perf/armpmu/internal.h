@@ -145,6 +145,7 @@ struct armpmu_state {
 	struct armpmu_slot *slot;	/* from add to del; then the one that it left */
 	int hint;			/* the counter to try first, or -1 */
 	bool samples;
+	bool simple;			/* as its slot was, at its last placing */
 	bool unusual;			/* the shadows cannot describe it */
 	u8 world;			/* an enum armpmu_world */
 	bool guest_started;		/* only KVM may start its counter */

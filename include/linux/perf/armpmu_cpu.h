@@ -41,6 +41,8 @@ struct armpmu_generic {
  *	&arm_pmu_ops.has_event accepts is taken.
  * @has_filters: The selectors have the P, U and NSH bits, which the core then
  *	sets in &armpmu_config.filter. If not, ``exclude_*`` is refused.
+ * @reloads_running: &arm_pmu_ops.write works on a running counter, so the gate
+ *	stays open while a lone event's overflow is served.
  * @identify: Fill in what only the registers tell, such as the banks of
  *	&arm_pmu.desc. Runs once, on one of the PMU's CPUs, with interrupts off.
  *	Returns false if the CPU has no such PMU.
@@ -51,6 +53,7 @@ struct armpmu_cpu_desc {
 	struct armpmu_desc common;
 	const struct armpmu_generic *generic[ARMPMU_MAX_GENERIC_TABLES];
 	bool has_filters;
+	bool reloads_running;
 	bool (*identify)(struct arm_pmu *pmu);
 	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
 };
