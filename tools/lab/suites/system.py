@@ -21,6 +21,8 @@ FITS, TOO_BIG = "256K 100", "8M 4"
 MEMWALK_LINES = {FITS: 100 * 256 * 1024 // 32, TOO_BIG: 4 * 8 * 1024 * 1024 // 32}
 AGREEMENT = 0.02
 
+KEXEC = "go-down-counting kexec"
+
 #: Counts by workload and event.
 Counts = dict[tuple[str, str], float]
 
@@ -62,8 +64,10 @@ EXACT = ("bursts_across_wraps", "row08_exact_at_the_top_rate", "row08_loss_is_lo
 MACHINES = {
     "virt-a15": Machine("virt-a15", ("l2x0", "cci400"), stuck="cci400",
                         events=(*L2_EVENTS, "CCI_400_r1/si_rrq_hs_any,source=0/")),
-    # Its L2 keeps the interrupt from non-secure code.
-    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT),
+    # Its L2 keeps the interrupt from non-secure code. Its tree lists four CPUs, so a lone one
+    # cannot interrupt itself, which the log line needs; STRICT tests that on the same kind of L2.
+    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT,
+                           without=("row08_loss_is_logged",)),
     "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
                         events=("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
                                 "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
@@ -103,10 +107,11 @@ MACHINES = {
             *_device("armpmu-imx8-ddr,id=imx8_ddr2,addr=0xc420000,spi=135,soc=imx8"))),
 }
 
-#: The L2 as strict as its manual, and no interrupt for the CCI. Mainline can drive neither.
+#: The L2 as strict as its manual, and no interrupts. Mainline can drive neither PMU.
 STRICT = Machine("virt-a15", ("l2x0", "cci400"), only=EXACT,
                  dts="&cci_pmu { /delete-property/ interrupts; };",
-                 qemu_args=("-set", "device.l2x0.strict-writes=on"))
+                 qemu_args=("-set", "device.l2x0.strict-writes=on",
+                            "-set", "device.l2x0.ns-interrupts=off"))
 
 KINDS = {kind for machine in MACHINES.values() for kind in machine.kinds}
 #: A variant for each backend of virt-vhe.
@@ -215,8 +220,8 @@ def _hotplug(version: str) -> Boot:
                 version=version, dts="&cspmu1 { cpus = <&cpu1>; };")
 
 
-def _reloads(board: str, kinds: tuple[str, ...], version: str, *flavours: str) -> Boot:
-    tests = ("row15_no_unloading_under_an_event", "row16_reloads", "row16_probe_fails_at_each_step")
+def _modules(board: str, kinds: tuple[str, ...], tests: tuple[str, ...], version: str,
+             *flavours: str) -> Boot:
     return Boot(board, _life(*(f"{kind}.{test}" for kind in kinds for test in tests)),
                 version=version, flavours=flavours, cpus=1, qemu_args=SKIP_IDLE, timeout=3600)
 
@@ -230,7 +235,7 @@ def _stopped_by(ending: str, machine: Machine, events: dict[str, str],
     outcome = boot.run(Boot(machine.board, command, version=version, cpus=1, dts=machine.dts,
                             qemu_args=machine.qemu_args))
     log = outcome.log.read_text()
-    message = "Starting new kernel" if ending == "kexec-off" else "Power down"
+    message = "Starting new kernel" if ending == KEXEC else "Power down"
     yield tap.check("the machine ends under open events",
                     outcome.trouble.startswith("the machine stopped early") and message in log and
                     f"running before: {len(events)}" in log, f"see {outcome.log}")
@@ -245,17 +250,25 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("strict", _boot(STRICT, version))
     yield tap_case("hotplug", _hotplug(version))
 
-    yield tap_case("reloads", _reloads("virt-a15", ("l2x0",), version))
-    yield tap_case("reloads-arm64", _reloads("virt-vhe", ARM64_MODULES, version), slow=True)
-    yield tap_case("leaks", _reloads("virt-a15", ("l2x0",), version, "debug"), slow=True)
+    probes = ("row15_no_unloading_under_an_event", "row16_probe_fails_at_each_step")
+    reloads = ("row16_reloads",)
+    yield tap_case("probes", _modules("virt-a15", ("l2x0",), probes, version))
+    for name, wanted in {
+            "probes-arm64": _modules("virt-vhe", ARM64_MODULES, probes, version),
+            "reloads": _modules("virt-a15", ("l2x0",), reloads, version),
+            "reloads-arm64": _modules("virt-vhe", ARM64_MODULES, reloads, version),
+            "leaks": _modules("virt-a15", ("l2x0",), probes, version, "debug")}.items():
+        yield tap_case(name, wanted, slow=True)
 
     on_a15 = {"l2x0": "irhit", "CCI_400_r1": "cycles"}
     on_vhe = {"CCI_550": "event=1,source=1", "arm_cspmu_0": "cycles", "arm_cspmu_1": "cycles",
               "imx8_ddr0": "precharge", "smmuv3_pmcg_c300": "cycles"}
-    on_el1 = {"CCI_400": "cycles", "imx8_ddr0": "precharge", "smmuv3_pmcg_c300": "cycles"}
+    # Linux 6.12 cannot kexec on virt-el1's CPU, which has 52-bit addresses.
+    a57 = MACHINES["other-parts"]._replace(board="virt-biglittle")
+    on_a57 = {"CCI_400": "cycles", "imx8_ddr0": "precharge", "smmuv3_pmcg_c300": "cycles"}
     for name, ending, machine, events in [
             ("shutdown", "poweroff -f", MACHINES["virt-vhe"], on_vhe),
-            ("kexec-arm", "kexec-off", MACHINES["virt-a15"], on_a15),
-            ("kexec-arm64", "kexec-off", MACHINES["other-parts"], on_el1)]:
+            ("kexec-arm", KEXEC, MACHINES["virt-a15"], on_a15),
+            ("kexec-arm64", KEXEC, a57, on_a57)]:
         yield Case(name, partial(_stopped_by, ending, machine, events, version),
                    slow=name == "kexec-arm64")

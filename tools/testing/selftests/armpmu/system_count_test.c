@@ -308,13 +308,17 @@ TEST_F(full, row08_loss_is_logged)
 	/* The second wording is that of mainline's L2 driver. */
 	int log = kernel_log_open(), same_log = kernel_log_open();
 	int fd = system_start(pmu, event);
+	struct model_totals seen;
 
 	model_inject(pmu->model, event, 2 * WRAP);
-	ASSERT_LT(0, since(pmu, event, before).missed_saturated);
+	/* How many fit depends on where the counter stood. */
+	seen = since(pmu, event, before);
+	ASSERT_LT(WRAP / 4, seen.counted);
+	ASSERT_LT(0, seen.missed_saturated);
 	sleep_ns(2 * SECOND);
 	model_inject(pmu->model, event, 1000);
 
-	EXPECT_EQ(WRAP - 1 + 1000, perf_count(fd));
+	EXPECT_EQ(seen.counted + 1000, perf_count(fd));
 	EXPECT_LT(0, kernel_log_count(log, " lost") + kernel_log_count(same_log, "saturated"));
 }
 

@@ -17,6 +17,7 @@
 #define PATIENCE	3600
 
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
+#define PLATFORM	"/sys/bus/platform/"
 #define KMEMLEAK	"/sys/kernel/debug/kmemleak"
 
 FIXTURE(life) {
@@ -52,6 +53,8 @@ FIXTURE_SETUP(life)
 
 FIXTURE_TEARDOWN(life)
 {
+	write_text("Y", FAILSLAB "ignore-gfp-wait");
+	write_text("1", PLATFORM "drivers_autoprobe");
 	if (self->cpu >= 0)
 		set_cpu_online(self->cpu, true);
 	if (self->module && !pmu_exists(self->pmu.name)) {
@@ -284,14 +287,28 @@ TEST_F_TIMEOUT(life, row16_reloads, PATIENCE)
 	expect_holdings(_metadata, &before);
 }
 
-/* Load with the nth allocation failing. Returns whether there were that many. */
-static bool insert_failing(int file, int nth)
+/* The first device that a module drives, or NULL. The caller frees it. */
+static char *first_device(const char *module)
+{
+	char pattern[PATH_MAX], *name;
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), "/sys/module/%s/drivers/*/*.*", module);
+	if (glob(pattern, 0, NULL, &found))
+		return NULL;
+	name = strdup(strrchr(found.gl_pathv[0], '/') + 1);
+	globfree(&found);
+	return name;
+}
+
+/* Probe with the nth allocation failing. Returns whether there were that many. */
+static bool probe_failing(const char *device, int nth)
 {
 	int control = open("/proc/self/fail-nth", O_RDWR);
 	char left[16] = "";
 
 	dprintf(control, "%d", nth);
-	insert_module(file);
+	write_text(device, PLATFORM "drivers_probe");
 	if (pread(control, left, sizeof(left) - 1, 0) < 0 || pwrite(control, "0", 1, 0) < 0)
 		err(1, "/proc/self/fail-nth");
 	close(control);
@@ -304,25 +321,35 @@ TEST_F_TIMEOUT(life, row16_probe_fails_at_each_step, PATIENCE)
 	struct holdings before = take_stock();
 	int nth = 0, failed_probes = 0;
 	bool injected = true;
+	char *device;
 
 	if (file < 0)
 		SKIP(return, "the driver is no uncompressed module");
 	if (write_text("N", FAILSLAB "ignore-gfp-wait") || write_text("0", FAILSLAB "verbose"))
 		SKIP(return, "it needs CONFIG_FAILSLAB");
+	device = first_device(self->module);
+	ASSERT_TRUE(!!device);
 
+	/* Apart from the loading, because Arm's module loader does not survive every failure. */
+	ASSERT_EQ(0, write_text("0", PLATFORM "drivers_autoprobe"));
 	while (injected) {
-		module_unload(self->module);
-		ASSERT_FALSE(pmu_exists(self->pmu.name));
-		injected = insert_failing(file, ++nth);
-		failed_probes += system_module(&self->pmu) && !pmu_exists(self->pmu.name);
+		if (pmu_exists(self->pmu.name)) {
+			ASSERT_EQ(0, module_unload(self->module));
+			ASSERT_EQ(0, insert_module(file));
+		}
+		injected = probe_failing(device, ++nth);
+		failed_probes += !pmu_exists(self->pmu.name);
 	}
-	write_text("Y", FAILSLAB "ignore-gfp-wait");
-
 	TH_LOG("%d allocations failed in turn, and %d probes with them", nth - 1, failed_probes);
-	EXPECT_LT(5, failed_probes);
+	EXPECT_LT(10, failed_probes);
 	ASSERT_TRUE(pmu_exists(self->pmu.name));
 	ASSERT_EQ(0, pin_to_cpu(pmu_cpu(self->pmu.name)));
 	EXPECT_TRUE(counts(&self->pmu));
+
+	/* Bring back the module's other devices. */
+	ASSERT_EQ(0, write_text("1", PLATFORM "drivers_autoprobe"));
+	ASSERT_EQ(0, module_unload(self->module));
+	ASSERT_EQ(0, insert_module(file));
 	expect_holdings(_metadata, &before);
 }
 
