@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .boards import MAX_CPUS
+from .boards import BOARDS, MAX_CPUS
 from .boot import Boot
 from .survey import Node, Tree, quoted
 
@@ -188,11 +188,12 @@ def replay(machine: Machine, pmuv3: set[str]) -> Boot:
         boot = Boot("virt-a15", cpus=cpus)
         if any(pmu.secure or UNFILTERED.intersection(pmu.compatible) for pmu in pmus):
             secure = "on" if any(pmu.secure for pmu in pmus) else "off"
-            boot = Boot("vexpress-a9", cpus=cpus, append=f"nr_cpus={cpus}",
-                        qemu_args=("-machine", f"secure={secure}"))
+            boot = Boot("vexpress-a9", cpus=cpus, qemu_args=("-machine", f"secure={secure}"),
+                        dts="".join(f"/delete-node/ &{{/cpus/cpu@{n}}};"
+                                    for n in range(cpus, BOARDS["vexpress-a9"].max_cpus)))
     partitioned = any(pmu.wiring is Wiring.PARTITION for pmu in pmus)
     return replace(boot, dts="\n".join([
-        "#include <dt-bindings/interrupt-controller/arm-gic.h>",
+        "#include <dt-bindings/interrupt-controller/arm-gic.h>", boot.dts,
         "/ { /delete-node/ pmu; };", FOUR_CELLS if partitioned else "",
         *(f"&{{/cpus/cpu@{n}}} {{ compatible = {quoted(names)}; }};"
           for n, names in enumerate(machine.cpus[:cpus]) if names),
