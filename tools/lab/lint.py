@@ -36,6 +36,8 @@ NOT_APPLICABLE = {
     "drivers/perf/armpmu/backends/pmuv3_models.c": ["COMPLEX_MACRO"],
     "drivers/perf/armpmu/internal.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
                                        "TRAILING_STATEMENTS"],
+    # It defines the very macro that checkpatch recommends.
+    f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.
     tree.SELFTESTS: ["BIT_MACRO", "CAMELCASE"],
     "tools/lab": ["CAMELCASE", "NEW_TYPEDEFS", "PREFER_DEFINED_ATTRIBUTE_MACRO",
@@ -99,7 +101,9 @@ def kernel_doc() -> Iterator[Result]:
 
 def compiled(arch: str) -> Iterator[Result]:
     """Compile with W=1 and sparse. A warning is an error, so that no object outlives one."""
-    strict = ["--keep-going", "W=1e", "C=1", f"CHECK={_tool('sparse')}", "CF=-Wsparse-error"]
+    # sparse does not see guard() unlock, so its lock counts are wrong. lockdep checks those.
+    strict = ["--keep-going", "W=1e", "C=1", f"CHECK={_tool('sparse')}",
+              "CF=-Wsparse-error -Wno-context"]
     stage = Stage(f"lint-{arch}-{digest(str(REPO))}", f"compiling for {arch} with W=1 and sparse")
     with kernel.workshop(stage, kernel.Kernel(arch, flavours=("lint",))) as shop:
         options = (shop.objects / ".config").read_text()
@@ -226,11 +230,12 @@ def mypy() -> Iterator[Result]:
 def main(settings: Settings) -> int:
     # The verdict is on this checkout, whichever tree the user builds it in.
     os.environ.pop("KERNEL_SRC", None)
+    # The compilations take turns with one tree, so the rest goes beside the first.
+    first, *others = (Case(f"compile-{arch}", functools.partial(compiled, arch))
+                      for arch in kernel.CROSS_COMPILE)
     return run_cases([
-        Case("dts", device_trees),
-        *(Case(f"compile-{arch}", functools.partial(compiled, arch))
-          for arch in kernel.CROSS_COMPILE),
-        Case("checkpatch", checkpatch), Case("kernel-doc", kernel_doc), Case("bindings", bindings),
-        Case("sphinx", sphinx), Case("abi", abi), Case("shellcheck", shellcheck),
-        Case("flake8", flake8), Case("mypy", mypy),
+        first, Case("checkpatch", checkpatch), Case("kernel-doc", kernel_doc),
+        Case("bindings", bindings), Case("dts", device_trees), Case("sphinx", sphinx),
+        Case("abi", abi), Case("shellcheck", shellcheck), Case("flake8", flake8),
+        Case("mypy", mypy), *others,
     ], settings)

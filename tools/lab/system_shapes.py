@@ -81,7 +81,7 @@ def shapes_in(trees: Iterable[Tree]) -> Iterator[Shape]:
                 yield Shape(family, node.strings("compatible"), tuple(size for _, size in windows),
                             tuple(list(dict.fromkeys(lines)).index(line) for line in lines),
                             node.strings("clock-names"),
-                            cci and Parent(_windows(cci)[0][1], windows[0][0]),
+                            Parent(_windows(cci)[0][1], windows[0][0]) if cci else None,
                             Path(tree.name).stem)
 
 

@@ -160,7 +160,7 @@ static __always_inline void __armpmu_park(struct armpmu_unit *unit, struct armpm
 
 static inline void armpmu_update_userpage(struct perf_event *event)
 {
-	if (rcu_access_pointer(event->rb))
+	if (READ_ONCE(event->rb))
 		perf_event_update_userpage(event);
 }
 

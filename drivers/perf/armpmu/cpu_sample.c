@@ -73,7 +73,7 @@ static void armpmu_serve_event(struct perf_event *event)
 	period = state->period_due;
 	state->period_due = 0;
 	armpmu_load_period(slot);
-	if (rcu_access_pointer(event->rb) && state->config.user_width)
+	if (READ_ONCE(event->rb) && state->config.user_width)
 		perf_event_update_userpage(event);
 	if (!period)
 		return;

@@ -145,7 +145,7 @@ static int pmcg_probe(struct platform_device *pdev)
 {
 	struct armpmu_desc desc = {
 		.ops = &pmcg_ops,
-		.max_rate = 4000000000,		/* two events a cycle at 2 GHz */
+		.max_rate = 4000000000ULL,		/* two events a cycle at 2 GHz */
 		.flags = ARMPMU_RAW_CODES,
 		.fields = pmcg_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },

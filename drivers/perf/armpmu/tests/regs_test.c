@@ -33,7 +33,7 @@ static int block_init(struct kunit *test)
 	struct block *block = kunit_kzalloc(test, sizeof(*block), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, block);
-	block->window = (struct resource)DEFINE_RES_MEM(0x10000, WINDOW_SIZE);
+	block->window = DEFINE_RES_MEM(0x10000, WINDOW_SIZE);
 	block->pdev.resource = &block->window;
 	block->pdev.num_resources = 1;
 	block->pdev.dev.bus = &platform_bus_type;
