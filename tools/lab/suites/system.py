@@ -3,6 +3,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -223,7 +224,7 @@ def _hotplug(version: str) -> Boot:
 def _modules(board: str, kinds: tuple[str, ...], tests: tuple[str, ...], version: str,
              *flavours: str) -> Boot:
     return Boot(board, _life(*(f"{kind}.{test}" for kind in kinds for test in tests)),
-                version=version, flavours=flavours, cpus=1, qemu_args=SKIP_IDLE, timeout=3600)
+                version=version, flavours=flavours, cpus=1, qemu_args=SKIP_IDLE)
 
 
 def _stopped_by(ending: str, machine: Machine, events: dict[str, str],
@@ -258,7 +259,7 @@ def cases(version: str) -> Iterator[Case]:
             "reloads": _modules("virt-a15", ("l2x0",), reloads, version),
             "reloads-arm64": _modules("virt-vhe", ARM64_MODULES, reloads, version),
             "leaks": _modules("virt-a15", ("l2x0",), probes, version, "debug")}.items():
-        yield tap_case(name, wanted, slow=True)
+        yield tap_case(name, replace(wanted, timeout=3600), slow=True)
 
     on_a15 = {"l2x0": "irhit", "CCI_400_r1": "cycles"}
     on_vhe = {"CCI_550": "event=1,source=1", "arm_cspmu_0": "cycles", "arm_cspmu_1": "cycles",
