@@ -138,6 +138,8 @@ static const struct contradiction {
 	  { .lacks = FAKE_ENABLE | FAKE_START_STOP, .desc.overflow = ARMPMU_STOPS_ALL } },
 	{ "a window without a gate", "overflow:",
 	  { .lacks = FAKE_ENABLE, .desc.overflow = ARMPMU_WINDOWED } },
+	{ "a window whose end nothing tells", "overflow:",
+	  { .lacks = FAKE_OVERFLOW, .desc.overflow = ARMPMU_WINDOWED } },
 	{ "an unknown overflow mode", "overflow:", { .desc.overflow = ARMPMU_WINDOWED + 1 } },
 	{ "a flag for an absent write", "flags:",
 	  { .lacks = FAKE_WRITE, .desc.flags = ARMPMU_WRITES_ZERO } },
