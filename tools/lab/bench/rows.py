@@ -18,8 +18,8 @@ Limits = Mapping[Metric, float | None]
 NO_WORSE: Limits = dict.fromkeys(
     [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
 TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
-#: What a system PMU costs is its MMIO, each access of which takes as long as many instructions.
-MMIO_NO_WORSE: Limits = {**NO_WORSE, Metric.INSTRUCTIONS: None, Metric.IN_DRIVER: None}
+#: A system PMU is held to its MMIO accesses. Its other figures are only shown.
+MMIO_NO_WORSE: Limits = {**dict.fromkeys(NO_WORSE), Metric.ACCESSES: 1.0}
 TARGETS: dict[str, Limits] = {
     "vhe/round-6": {Metric.INSTRUCTIONS: 0.70, Metric.IN_DRIVER: 0.40, Metric.ACCESSES: 0.20,
                     Metric.BARRIERS: 0.15},
