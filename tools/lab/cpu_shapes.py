@@ -192,7 +192,8 @@ def replay(machine: Machine, pmuv3: set[str]) -> Boot:
                         dts="".join(f"/delete-node/ &{{/cpus/cpu@{n}}};"
                                     for n in range(cpus, BOARDS["vexpress-a9"].max_cpus)))
     partitioned = any(pmu.wiring is Wiring.PARTITION for pmu in pmus)
-    return replace(boot, dts="\n".join([
+    # No module is needed, and loading one on many 32-bit CPUs is slow enough to stall RCU.
+    return replace(boot, append="nomodule", dts="\n".join([
         "#include <dt-bindings/interrupt-controller/arm-gic.h>", boot.dts,
         "/ { /delete-node/ pmu; };", FOUR_CELLS if partitioned else "",
         *(f"&{{/cpus/cpu@{n}}} {{ compatible = {quoted(names)}; }};"
