@@ -86,6 +86,8 @@ PARTITIONED_PPIS = """
 KRAIT = '/ { pmu-krait { compatible = "qcom,krait-pmu"; }; };'
 #: The unified hierarchy serves perf only once another controller is in use, and there is none.
 CGROUPS = "cd /sys/fs/cgroup; mkdir perf_event; mount -t cgroup -o perf_event none perf_event"
+#: On a vexpress-a9 that has only one CPU, the kernel's IPIs to itself are lost.
+ONE_OF_TWO = "maxcpus=1"
 SECURE = ("-machine", "secure=on")
 
 
@@ -131,7 +133,8 @@ RUNS = [
     Run("a15-smp", "virt-a15", {"count": "two_cpus", "sample": "two_cpus", "irq": "any"},
         mainline_fails="row10", slow=True),
     Run("a9", "vexpress-a9", {"count": "any model", "refuse": "any no_filters with_l2",
-                              "sample": "any", "irq": "any"}, cpus=1, mainline_fails=ARMV7_FAILS),
+                              "sample": "any", "irq": "any"},
+        append=ONE_OF_TWO, mainline_fails=ARMV7_FAILS),
     Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|row09"),
