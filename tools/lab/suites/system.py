@@ -254,8 +254,8 @@ def cases(version: str) -> Iterator[Case]:
     probes = ("row15_no_unloading_under_an_event", "row16_probe_fails_at_each_step")
     reloads = ("row16_reloads",)
     yield tap_case("probes", _modules("virt-a15", ("l2x0",), probes, version))
+    yield tap_case("probes-arm64", _modules("virt-vhe", ARM64_MODULES, probes, version))
     for name, wanted in {
-            "probes-arm64": _modules("virt-vhe", ARM64_MODULES, probes, version),
             "reloads": _modules("virt-a15", ("l2x0",), reloads, version),
             "reloads-arm64": _modules("virt-vhe", ARM64_MODULES, reloads, version),
             "leaks": _modules("virt-a15", ("l2x0",), probes, version, "debug")}.items():
