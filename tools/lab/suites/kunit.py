@@ -12,9 +12,10 @@ cd /sys/kernel/debug
 # Let the tests make any allocation fail, without a stack dump for each.
 echo N >failslab/ignore-gfp-wait
 echo 0 >failslab/verbose
-modprobe kunit enable=1 && modprobe armpmu_kunit && cat kunit/armpmu*/results"""
+modprobe kunit enable=1 && modprobe armpmu_kunit seed={seed} && cat kunit/armpmu*/results"""
 
 
 def cases(version: str) -> Iterator[Case]:
-    for board in BOARDS:
-        yield tap_case(board, Boot(board, COMMAND, version=version))
+    # Fixed, so that a run repeats; different, so that each board adds sequences.
+    for number, board in enumerate(BOARDS, 1):
+        yield tap_case(board, Boot(board, COMMAND.format(seed=number * 1000), version=version))
