@@ -591,3 +591,14 @@ int spare_cpu(struct kunit *test)
 ARMPMU_IMPORT_KUNIT_NS();
 MODULE_DESCRIPTION("KUnit tests for armpmu");
 MODULE_LICENSE("GPL");
+
+/* A place op: each code is a column, which one counter at a time can watch. */
+bool fake_one_per_column(struct arm_pmu *pmu, const struct armpmu_config *config,
+			 unsigned int index, const struct armpmu_config *const *taken)
+{
+	for (int i = 0; i < FAKE_COUNTERS; i++) {
+		if (taken[i] && taken[i]->code == config->code)
+			return false;
+	}
+	return true;
+}

@@ -134,4 +134,7 @@ unsigned int fake_counting(const struct fake *fake);
 /* A CPU that can go offline, and is back at the test's end. Without one, the test skips. */
 int spare_cpu(struct kunit *test);
 
+bool fake_one_per_column(struct arm_pmu *pmu, const struct armpmu_config *config,
+			 unsigned int index, const struct armpmu_config *const *taken);
+
 #endif

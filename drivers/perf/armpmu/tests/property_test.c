@@ -53,16 +53,6 @@ struct run {
 	bool suspended;
 };
 
-static bool one_per_column(struct arm_pmu *pmu, const struct armpmu_config *config,
-			   unsigned int index, const struct armpmu_config *const *taken)
-{
-	for (int i = 0; i < FAKE_COUNTERS; i++) {
-		if (taken[i] && taken[i]->code == config->code)
-			return false;
-	}
-	return true;
-}
-
 #define ALL_FIXED	{ { 0, 4, 32, true, .code = FAKE_READS } }
 #define TOO_FAST	BIT_ULL(50)
 
@@ -89,7 +79,7 @@ static const struct fake_spec hardware[] = {
 	{ "mixed widths", .nr_irqs = 1, .desc.banks = {
 		{ 31, 1, 64, true, .code = FAKE_CYCLES },
 		{ 0, 3, 16 }, { 4, 2, 40 }, { 8, 1, 64 } } },
-	{ "exclusive columns", .ops.place = one_per_column },
+	{ "exclusive columns", .ops.place = fake_one_per_column },
 	{ "only a gate", .lacks = FAKE_START_STOP, .desc.overflow = ARMPMU_SATURATES },
 	{ "free-running", .lacks = ~0U, .desc.banks = ALL_FIXED },
 	{ "strict CPUs", .nr_irqs = 1, .desc.flags = ARMPMU_STRICT_CPUS },

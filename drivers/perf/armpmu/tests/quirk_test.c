@@ -164,17 +164,6 @@ static void quirk_5_mixed_widths(struct kunit *test)
 	KUNIT_EXPECT_GE(test, event_count(pair), RANGE);
 }
 
-/* Each code is a column, which one counter at a time can watch. */
-static bool one_per_column(struct arm_pmu *pmu, const struct armpmu_config *config,
-			   unsigned int index, const struct armpmu_config *const *taken)
-{
-	for (int i = 0; i < FAKE_COUNTERS; i++) {
-		if (taken[i] && taken[i]->code == config->code)
-			return false;
-	}
-	return true;
-}
-
 /* Two neighbours have one control register, so one filter. */
 static bool two_per_control(struct arm_pmu *pmu, const struct armpmu_config *config,
 			    unsigned int index, const struct armpmu_config *const *taken)
@@ -228,7 +217,7 @@ static void quirk_6_placement(struct kunit *test)
 	expect_places(test, FAKE_CREATE(test, .desc.banks = { { 0, 5, 32 } }),
 		      CONFIGS(FAKE_READS, FAKE_WRITES | FAKE_PAIRED, FAKE_MISSES,
 			      FAKE_READS | FAKE_PAIRED), PLACES(0, 2, 1));
-	expect_places(test, FAKE_CREATE(test, .ops.place = one_per_column),
+	expect_places(test, FAKE_CREATE(test, .ops.place = fake_one_per_column),
 		      CONFIGS(FAKE_READS, FAKE_WRITES, FAKE_READS), PLACES(0, 1));
 	expect_places(test, FAKE_CREATE(test, .ops.place = two_per_control),
 		      CONFIGS(FAKE_READS | FAKE_FILTER(1), FAKE_READS | FAKE_FILTER(2),
