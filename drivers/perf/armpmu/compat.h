@@ -13,6 +13,10 @@
 
 #if LINUX_VERSION_MAJOR >= 7
 
+#include <linux/hrtimer_bases.h>
+
+#define armpmu_config4(attr) ((attr)->config4)
+
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING")
 
 /* The CPUs that a private interrupt is wired to. */
@@ -28,6 +32,8 @@ static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct 
 }
 
 #else
+
+#define armpmu_config4(attr) 0
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING)
 

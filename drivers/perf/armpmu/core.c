@@ -63,6 +63,7 @@ struct armpmu_unit *armpmu_create_unit(struct armpmu_core *core, int node)
 				.counter = { .index = i, .width = bank->width,
 					     .fixed = bank->fixed },
 				.unit = unit,
+				.bank = bank,
 				.drifts = bank->pacer || !(core->ops.stop || core->ops.commit),
 				.pacer = bank->pacer,
 			};
@@ -140,6 +141,10 @@ int armpmu_publish(struct armpmu_core *core)
 		return ret;
 
 	armpmu_init_dispatch(core);
+	ret = armpmu_is_cpu(core) ? 0 : armpmu_init_direct(core);
+	if (ret)
+		return ret;
+
 	ret = perf_pmu_register(&pmu->pmu, pmu->pmu.name, -1);
 	if (ret)
 		return dev_err_probe(pmu->dev, ret, "perf refused the PMU %s\n", pmu->pmu.name);

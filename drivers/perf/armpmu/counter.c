@@ -148,22 +148,22 @@ static void armpmu_select(struct armpmu_slot *slot, const struct armpmu_config *
 		armpmu_forget(slot + 1);
 		slot->residue = true;
 	}
-	/* Which register a system PMU reads may depend on the event. */
-	if (paired || !armpmu_is_cpu(core))
+	/* Which register a system backend reads may depend on the event. */
+	if (paired || !(armpmu_is_cpu(core) || slot->unit->shortcuts))
 		slot->settled = false;
 
 	slot->counter.config = *config;
 	slot->counter.config.paired = paired;
-	armpmu_shape(slot);
+	/* Such events are forgotten as they leave, so any other finds the usual shape. */
+	if (paired || config->user_width)
+		armpmu_shape(slot);
 	slot->selected = true;
 	if (core->ops.select)
 		core->ops.select(&core->pmu, &slot->counter);
 }
 
-/* Prepare a counter for its event, with as few accesses as the shadows allow, and run it. */
-void armpmu_launch(struct armpmu_slot *slot)
+static __always_inline void __armpmu_prepare(struct armpmu_slot *slot, struct armpmu_state *state)
 {
-	struct armpmu_state *state = armpmu_state(slot->event);
 	struct armpmu_core *core = slot->unit->core;
 
 	if (state->unusual || !armpmu_holds_config(slot, &state->config))
@@ -175,14 +175,36 @@ void armpmu_launch(struct armpmu_slot *slot)
 		armpmu_rewind(slot);
 	else if (!slot->settled)
 		slot->value = core->ops.read(&core->pmu, &slot->counter) & slot->mask;
+}
 
+/* Make a still counter ready for its event, with as few accesses as the shadows allow. */
+void armpmu_prepare(struct armpmu_slot *slot)
+{
+	__armpmu_prepare(slot, armpmu_state(slot->event));
+}
+
+void armpmu_launch(struct armpmu_slot *slot)
+{
+	struct armpmu_state *state = armpmu_state(slot->event);
+
+	__armpmu_prepare(slot, state);
 	armpmu_run(slot->unit, slot, state);
 	armpmu_update_userpage(slot->event);
 }
 
 void armpmu_park(struct armpmu_slot *slot)
 {
+	slot->direct = NULL;
 	__armpmu_park(slot->unit, slot, armpmu_state(slot->event), false);
+}
+
+/* A hold leaves the gate closed if nothing counts. */
+void armpmu_close_idle_gate(struct armpmu_unit *unit)
+{
+	if (unit->gate_open && !unit->nr_live) {
+		armpmu_hold(unit);
+		armpmu_release(unit);
+	}
 }
 
 static void armpmu_reset(struct armpmu_unit *unit)

@@ -23,8 +23,10 @@ void armpmu_rewind(struct armpmu_slot *slot);
 void armpmu_halt(struct armpmu_slot *slot);
 void armpmu_forget(struct armpmu_slot *slot);
 void armpmu_commit(struct armpmu_unit *unit);
+void armpmu_prepare(struct armpmu_slot *slot);
 void armpmu_launch(struct armpmu_slot *slot);
 void armpmu_park(struct armpmu_slot *slot);
+void armpmu_close_idle_gate(struct armpmu_unit *unit);
 void armpmu_unit_down(struct armpmu_unit *unit, enum armpmu_down reason);
 void armpmu_unit_up(struct armpmu_unit *unit, enum armpmu_down reason);
 
@@ -116,6 +118,15 @@ static __always_inline void armpmu_release(struct armpmu_unit *unit)
 	unit->holds--;
 }
 
+/* Hold a system PMU until perf calls pmu_enable, as it does after every add and del. */
+static inline void armpmu_hold_batch(struct armpmu_unit *unit)
+{
+	if (unit->batched)
+		return;
+	WRITE_ONCE(unit->batched, true);
+	armpmu_hold(unit);
+}
+
 /* From here on, a prepared counter counts for its event. */
 static __always_inline void armpmu_run(struct armpmu_unit *unit, struct armpmu_slot *slot,
 				       struct armpmu_state *state)
@@ -156,6 +167,19 @@ static __always_inline void __armpmu_park(struct armpmu_unit *unit, struct armpm
 		armpmu_end_period(slot->event);
 	if (!simple && state->unusual)
 		armpmu_forget(slot);
+}
+
+static inline void armpmu_vacate(struct armpmu_unit *unit, struct armpmu_slot *slot)
+{
+	slot->event = NULL;
+	unit->taken[slot->counter.index] = NULL;
+}
+
+/* The timer is armed only if idle, and never touched when an event leaves. */
+static inline void armpmu_keep_watch(struct armpmu_slot *slot)
+{
+	if (slot->needs_watching && unlikely(!slot->unit->watched))
+		armpmu_watch(slot->unit);
 }
 
 static inline void armpmu_update_userpage(struct perf_event *event)

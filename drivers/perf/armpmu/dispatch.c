@@ -39,14 +39,7 @@ static void armpmu_stop(struct perf_event *event, int flags)
 	armpmu_update_userpage(event);
 }
 
-/* The timer is armed only if idle, and never touched when an event leaves. */
-static inline void armpmu_keep_watch(struct armpmu_slot *slot)
-{
-	if (slot->needs_watching && unlikely(!slot->unit->watched))
-		armpmu_watch(slot->unit);
-}
-
-static noinline int armpmu_add_anew(struct perf_event *event, int flags, struct armpmu_unit *unit)
+noinline int armpmu_add_anew(struct perf_event *event, int flags, struct armpmu_unit *unit)
 {
 	struct armpmu_state *state = armpmu_state(event);
 	struct armpmu_core *core;
@@ -65,8 +58,10 @@ static noinline int armpmu_add_anew(struct perf_event *event, int flags, struct 
 	slot = &unit->slots[index];
 	slot->event = event;
 	slot->awaits = NULL;
-	if (armpmu_pairs_at(&state->config, slot->counter.width))
+	if (armpmu_pairs_at(&state->config, slot->counter.width)) {
 		slot[1].event = event;
+		slot[1].awaits = NULL;
+	}
 	/* A second choice is made again each time, as it was for the group's check. */
 	slot->simple = !state->samples && !state->unusual && state->hint == index &&
 		       !slot->drifts && core->ops.enable;
@@ -99,7 +94,7 @@ static int armpmu_add(struct perf_event *event, int flags)
 	struct armpmu_state *state = armpmu_state(event);
 	struct armpmu_slot *slot = state->slot;
 
-	if (unlikely(!slot || slot->unit != unit || !armpmu_awaits(slot, state) || slot->event ||
+	if (unlikely(!slot || slot->unit != unit || !armpmu_awaits(slot, state) ||
 		     !unit->holds || !(flags & PERF_EF_START) || atomic_read(&core->nr_pairs)))
 		return armpmu_add_anew(event, flags, unit);
 
@@ -111,12 +106,6 @@ static int armpmu_add(struct perf_event *event, int flags)
 	armpmu_keep_watch(slot);
 	armpmu_update_userpage(event);
 	return 0;
-}
-
-static inline void armpmu_vacate(struct armpmu_unit *unit, struct armpmu_slot *slot)
-{
-	slot->event = NULL;
-	unit->taken[slot->counter.index] = NULL;
 }
 
 static noinline void armpmu_del_any(struct perf_event *event)
@@ -194,57 +183,79 @@ static void armpmu_enable(struct pmu *pmu)
 	armpmu_release(unit);
 }
 
-/* The system scope makes the same calls under its unit's lock. */
+/* The system scope makes the same calls under its unit's lock, if that is needed. */
 
-static inline raw_spinlock_t *armpmu_system_lock(struct pmu *pmu)
+DEFINE_GUARD(armpmu_unit, struct armpmu_unit *,
+	     if (!_T->shortcuts) raw_spin_lock(&_T->lock),
+	     if (!_T->shortcuts) raw_spin_unlock(&_T->lock))
+
+static inline struct armpmu_unit *armpmu_system_unit(struct pmu *pmu)
 {
-	return &to_armpmu_core(pmu)->unit->lock;
+	return to_armpmu_core(pmu)->unit;
 }
 
 static void armpmu_system_start(struct perf_event *event, int flags)
 {
-	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	guard(armpmu_unit)(armpmu_system_unit(event->pmu));
 	armpmu_start(event, flags);
 }
 
 static void armpmu_system_stop(struct perf_event *event, int flags)
 {
-	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	guard(armpmu_unit)(armpmu_system_unit(event->pmu));
 	armpmu_stop(event, flags);
 }
 
-static int armpmu_system_add(struct perf_event *event, int flags)
+int armpmu_system_add(struct perf_event *event, int flags)
 {
-	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	struct armpmu_unit *unit = armpmu_system_unit(event->pmu);
+
+	guard(armpmu_unit)(unit);
+	armpmu_hold_batch(unit);
 	return armpmu_add(event, flags);
 }
 
-static void armpmu_system_del(struct perf_event *event, int flags)
+void armpmu_system_del(struct perf_event *event, int flags)
 {
-	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	struct armpmu_unit *unit = armpmu_system_unit(event->pmu);
+
+	guard(armpmu_unit)(unit);
+	armpmu_hold_batch(unit);
+	armpmu_state(event)->slot->direct = NULL;
 	armpmu_del(event, flags);
 }
 
-static void armpmu_system_read(struct perf_event *event)
+void armpmu_system_read(struct perf_event *event)
 {
 	/* BPF can read from an NMI, perhaps over the lock's holder. It gets the last count. */
 	if (in_nmi())
 		return;
 
-	guard(raw_spinlock)(armpmu_system_lock(event->pmu));
+	guard(armpmu_unit)(armpmu_system_unit(event->pmu));
 	__armpmu_read(armpmu_state(event)->slot);
 }
 
+/* perf often has no change to make, and a closed gate misses events. So add and del hold. */
 static void armpmu_system_disable(struct pmu *pmu)
 {
-	guard(raw_spinlock)(armpmu_system_lock(pmu));
-	armpmu_hold(to_armpmu_core(pmu)->unit);
+}
+
+static noinline void armpmu_end_batch(struct armpmu_unit *unit)
+{
+	guard(armpmu_unit)(unit);
+	/* While the owner changes, two CPUs can be here. */
+	if (unit->batched) {
+		WRITE_ONCE(unit->batched, false);
+		armpmu_release(unit);
+	}
 }
 
 static void armpmu_system_enable(struct pmu *pmu)
 {
-	guard(raw_spinlock)(armpmu_system_lock(pmu));
-	armpmu_release(to_armpmu_core(pmu)->unit);
+	struct armpmu_unit *unit = armpmu_system_unit(pmu);
+
+	if (READ_ONCE(unit->batched))
+		armpmu_end_batch(unit);
 }
 
 void armpmu_init_dispatch(struct armpmu_core *core)

@@ -4,6 +4,7 @@
 #include <linux/export.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "internal.h"
 
 static u64 armpmu_config_word(const struct perf_event_attr *attr, unsigned int word)
@@ -66,6 +67,9 @@ static int armpmu_decode(struct arm_pmu *pmu, const struct perf_event_attr *attr
 					     "no field has bits %#llx of config word %u",
 					     stray, word);
 	}
+	/* No field can be there, and a driver that ignores all of config3 is older than config4. */
+	if (armpmu_config4(attr) && pmu->desc.ignored[ARMPMU_CONFIG_WORDS - 1] != U64_MAX)
+		return armpmu_refuse(pmu, -EINVAL, "no field is in config4");
 	return 0;
 }
 
@@ -95,8 +99,7 @@ static u8 armpmu_default_banks(const struct armpmu_desc *desc, u64 code)
 
 static int armpmu_system_accept(struct perf_event *event)
 {
-	struct armpmu_core *core = to_armpmu_core(event->pmu);
-	struct arm_pmu *pmu = &core->pmu;
+	struct arm_pmu *pmu = to_arm_pmu(event->pmu);
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
@@ -106,8 +109,6 @@ static int armpmu_system_accept(struct perf_event *event)
 		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot follow a task");
 	if (event_has_any_exclude_flag(event))
 		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot exclude anything");
-
-	event->cpu = READ_ONCE(core->owner);
 	return 0;
 }
 
@@ -147,8 +148,12 @@ static int armpmu_configure(struct perf_event *event, u64 generic_code)
 
 static void armpmu_event_destroy(struct perf_event *event)
 {
+	struct armpmu_core *core = to_armpmu_core(event->pmu);
+
+	if (!armpmu_is_cpu(core))
+		armpmu_disown(event);
 	if (armpmu_state(event)->config.paired)
-		atomic_dec(&to_armpmu_core(event->pmu)->nr_pairs);
+		atomic_dec(&core->nr_pairs);
 	/* If it was its task's last, perf will not call the PMU at the next task switch. */
 	if (IS_ENABLED(CONFIG_ARMPMU_CPU) && armpmu_state(event)->config.user_width)
 		armpmu_revoke_user_access();
@@ -179,6 +184,8 @@ int armpmu_event_init(struct perf_event *event)
 		return ret;
 	}
 
+	if (!armpmu_is_cpu(core))
+		armpmu_adopt(event);
 	if (state->config.paired)
 		atomic_inc(&core->nr_pairs);
 	if (state->config.user_width)

@@ -17,13 +17,25 @@ struct armpmu_cpu;
 struct armpmu_state;
 struct armpmu_unit;
 
+/* A 32-bit counter's own registers, and what to write to @control. See direct.c. */
+struct armpmu_shortcut {
+	void __iomem *count;
+	void __iomem *control;
+	u32 stop;
+	u32 start;
+	u32 code_mask;			/* where @start takes the event's code, if it does */
+	u32 code_shift;
+};
+
 /* One counter, and the shadow of its registers. */
 struct armpmu_slot {
 	struct armpmu_counter counter;
 	struct armpmu_unit *unit;
+	const struct armpmu_bank *bank;
 	struct perf_event *event;	/* from add to del; a pair has it in both */
 	struct armpmu_slot *next_staged;
-	const struct armpmu_state *awaits;	/* untouched since this event left; may dangle */
+	const struct armpmu_state *awaits;	/* free, as this event left it; may dangle */
+	const struct armpmu_shortcut *direct;	/* only while live and simple */
 	u64 value;			/* as last read or written */
 	u64 mask;			/* the bits of it that count */
 	u64 bits;			/* the counter, or the pair, in a mask register */
@@ -62,17 +74,20 @@ enum armpmu_world {
 /*
  * One set of counters. A CPU's own is used only by that CPU, with interrupts
  * off. That of a system PMU has a lock, because a shared interrupt or a power
- * transition can reach it from a CPU that does not own it.
+ * transition can reach it from a CPU that does not own it. While it has
+ * @shortcuts, such a CPU leaves the counters alone, and perf's calls skip the lock.
  */
 struct armpmu_unit {
 	struct armpmu_core *core;
 	bool gate_open;
 	bool busy;			/* in the core without a hold; an NMI must wait */
+	bool batched;			/* one of the holds is for pmu_enable to end */
 	unsigned int holds;		/* while any, the gate is closed and changes are staged */
 	unsigned int down;
 	unsigned int nr_live;
 	struct armpmu_slot *staged;
 	const struct armpmu_config **taken;
+	const struct armpmu_shortcut *shortcuts;
 	raw_spinlock_t lock;
 
 	struct hrtimer timer;
@@ -135,6 +150,9 @@ struct armpmu_core {
 	/* System scope */
 	struct armpmu_unit *unit;
 	int owner;
+	bool moving;			/* to a new owner */
+	struct list_head events;	/* all that are open; under the unit's lock */
+	const struct armpmu_shortcut *shortcuts;
 	int *irqs;
 	unsigned int nr_irqs;
 };
@@ -150,6 +168,10 @@ struct armpmu_state {
 	u8 world;			/* an enum armpmu_world */
 	bool guest_started;		/* only KVM may start its counter */
 	u64 period_due;			/* of a sample that is owed, or zero */
+
+	/* System scope */
+	struct perf_event *event;
+	struct list_head entry;
 };
 
 static inline struct armpmu_core *to_armpmu_core(struct pmu *pmu)
@@ -222,8 +244,16 @@ int armpmu_publish(struct armpmu_core *core);
 int armpmu_check_desc(struct armpmu_core *core);
 unsigned int armpmu_narrowest(const struct armpmu_desc *desc);
 
+/* direct.c */
+int armpmu_init_direct(struct armpmu_core *core);
+void armpmu_leave_direct(struct armpmu_unit *unit);
+
 /* dispatch.c */
 void armpmu_init_dispatch(struct armpmu_core *core);
+int armpmu_add_anew(struct perf_event *event, int flags, struct armpmu_unit *unit);
+int armpmu_system_add(struct perf_event *event, int flags);
+void armpmu_system_del(struct perf_event *event, int flags);
+void armpmu_system_read(struct perf_event *event);
 
 /* event.c */
 int armpmu_event_init(struct perf_event *event);
@@ -249,11 +279,15 @@ int armpmu_check_group(struct perf_event *event);
 
 /* regs.c */
 int armpmu_regs_init(struct arm_pmu *pmu, struct arm_pmu_ops *ops);
+bool armpmu_regs_shortcut(struct arm_pmu *pmu, const struct arm_pmu_ops *ops,
+			  const struct armpmu_counter *counter, struct armpmu_shortcut *shortcut);
 
 /* sysfs.c */
 int armpmu_init_sysfs(struct armpmu_core *core);
 
 /* system.c */
+void armpmu_adopt(struct perf_event *event);
+void armpmu_disown(struct perf_event *event);
 int armpmu_system_init(void);
 void armpmu_system_exit(void);
 

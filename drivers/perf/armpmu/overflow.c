@@ -135,7 +135,9 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 	if (unit->down || (core->ops.overflow && !core->ops.overflow(&core->pmu)))
 		return IRQ_NONE;
 
-	armpmu_system_service(unit, true);
+	/* The owner may be at work without the lock. Its next poll is soon enough. */
+	if (!unit->shortcuts || smp_processor_id() == READ_ONCE(core->owner))
+		armpmu_system_service(unit, true);
 	armpmu_heard_irq(unit);
 	return IRQ_HANDLED;
 }
@@ -211,8 +213,11 @@ static enum hrtimer_restart armpmu_timer(struct hrtimer *timer)
 	guard(raw_spinlock)(&unit->lock);
 	armpmu_poll(unit);
 	unit->watched = armpmu_needs_watching(unit);
-	if (!unit->watched)
+	if (!unit->watched) {
+		if (unit->shortcuts)
+			armpmu_close_idle_gate(unit);
 		return HRTIMER_NORESTART;
+	}
 
 	hrtimer_forward_now(timer, ns_to_ktime(armpmu_poll_period(unit)));
 	return HRTIMER_RESTART;

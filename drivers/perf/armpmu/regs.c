@@ -10,8 +10,8 @@
 #include <linux/device.h>
 #include <linux/export.h>
 #include <linux/io-64-nonatomic-lo-hi.h>
-#include <linux/perf/armpmu.h>
-#include <linux/perf/armpmu_regs.h>
+
+#include "internal.h"
 
 /* The upper half moves once in 2^32 events, so only a broken block uses these up. */
 #define TORN_READ_TRIES	4
@@ -26,6 +26,12 @@ static bool is_wide(const struct armpmu_reg *reg)
 static bool is_per_counter(const struct armpmu_reg *reg)
 {
 	return reg->stride || reg->offsets || reg->packed;
+}
+
+/* One 32-bit write sets the field, and nothing else has to be kept. */
+static bool is_plain(const struct armpmu_reg *reg)
+{
+	return !is_wide(reg) && !reg->packed && !reg->keep && !reg->has_clear && !reg->inverted;
 }
 
 static s64 offset_of(const struct armpmu_reg *reg, unsigned int n)
@@ -193,6 +199,14 @@ static void regs_enable(struct arm_pmu *pmu, bool on)
 	put_field(pmu, &pmu->desc.regs->gate, 0, on ? U64_MAX : 0);
 }
 
+static void regs_enable_plain(struct arm_pmu *pmu, bool on)
+{
+	const struct armpmu_reg *gate = &pmu->desc.regs->gate;
+
+	writel_relaxed((on ? gate->mask : 0) | gate->ones,
+		       pmu->desc.base[gate->window] + gate->offset);
+}
+
 static unsigned int next_counter(struct arm_pmu *pmu, unsigned int from)
 {
 	return find_next_bit(pmu->cntr_mask, ARMPMU_MAX_COUNTERS, from);
@@ -263,11 +277,39 @@ static void fill_ops(struct arm_pmu *pmu, struct arm_pmu_ops *ops)
 		ops->stop = ops->stop ?: regs_stop;
 	}
 	if (!ops->enable && regs->gate.mask)
-		ops->enable = regs_enable;
+		ops->enable = is_plain(&regs->gate) ? regs_enable_plain : regs_enable;
 	if (!ops->overflow && regs->overflow.mask)
 		ops->overflow = regs_overflow;
 	if (!ops->reset)
 		ops->reset = armpmu_regs_reset;
+}
+
+/* Describe a counter to direct.c, unless it takes more than plain accesses. */
+bool armpmu_regs_shortcut(struct arm_pmu *pmu, const struct arm_pmu_ops *ops,
+			  const struct armpmu_counter *counter, struct armpmu_shortcut *shortcut)
+{
+	const struct armpmu_regs *regs = pmu->desc.regs;
+	const struct armpmu_reg *control = regs->select_starts ? &regs->select : &regs->enable;
+	unsigned int n = counter->index;
+
+	if (ops->read != regs_read || counter->width != 32 || regs->count.mask != U32_MAX)
+		return false;
+	if (ops->start != regs_start || ops->stop != regs_stop || !is_plain(control) ||
+	    (regs->select_starts && counter->fixed))
+		return false;
+	/* Another CPU may acknowledge an interrupt at any time. */
+	if (ops->overflow && (ops->overflow != regs_overflow || regs->overflow.keep))
+		return false;
+
+	*shortcut = (struct armpmu_shortcut) {
+		.count = pmu->desc.base[regs->count.window] + offset_of(&regs->count, n),
+		.control = pmu->desc.base[control->window] + offset_of(control, n),
+		.stop = control->ones,
+		.start = control->ones | (regs->select_starts ? 0 : control->mask),
+		.code_mask = regs->select_starts ? control->mask : 0,
+		.code_shift = __ffs64(control->mask),
+	};
+	return true;
 }
 
 static void stop_all(struct arm_pmu *pmu, const struct arm_pmu_ops *ops)

@@ -37,6 +37,7 @@ static void armpmu_power(struct armpmu_core *core, enum armpmu_down reason, bool
  */
 void armpmu_suspend(struct arm_pmu *pmu)
 {
+	WARN_ON_ONCE(pmu->desc.flags & ARMPMU_NEVER_SUSPENDS);
 	armpmu_power(to_armpmu_core(&pmu->pmu), ARMPMU_DOWN_BACKEND, false);
 }
 EXPORT_SYMBOL_GPL(armpmu_suspend);
@@ -147,6 +148,36 @@ static void armpmu_steer_irqs(struct armpmu_core *core)
 		irq_set_affinity(core->irqs[i], cpumask_of(core->owner));
 }
 
+/* Give a new event to the owner. */
+void armpmu_adopt(struct perf_event *event)
+{
+	struct armpmu_core *core = to_armpmu_core(event->pmu);
+	struct armpmu_state *state = armpmu_state(event);
+
+	guard(raw_spinlock_irqsave)(&core->unit->lock);
+	/* An event opened during a move may have stayed on the old owner, and armed the timer. */
+	if (list_empty(&core->events) && !core->unit->watched && !core->moving)
+		core->unit->shortcuts = core->shortcuts;
+	state->event = event;
+	list_add(&state->entry, &core->events);
+	event->cpu = READ_ONCE(core->owner);
+}
+
+void armpmu_disown(struct perf_event *event)
+{
+	guard(raw_spinlock_irqsave)(&to_armpmu_core(event->pmu)->unit->lock);
+	list_del(&armpmu_state(event)->entry);
+}
+
+static void armpmu_give_up_here(void *data)
+{
+	struct armpmu_core *core = data;
+
+	guard(raw_spinlock)(&core->unit->lock);
+	core->moving = true;
+	armpmu_leave_direct(core->unit);
+}
+
 static void armpmu_take_over_here(void *data)
 {
 	struct armpmu_core *core = data;
@@ -155,6 +186,23 @@ static void armpmu_take_over_here(void *data)
 	if (armpmu_reaches(core, smp_processor_id()))
 		armpmu_unit_up(core->unit, ARMPMU_DOWN_OFFLINE);
 	armpmu_rewatch(core->unit);
+	core->moving = false;
+}
+
+/* perf's move forgets which events were disabled, and gives a driver no safe way to mend that. */
+static void armpmu_warn_of_disabled(struct armpmu_core *core)
+{
+	struct armpmu_state *state;
+	bool any = false;
+
+	scoped_guard(raw_spinlock_irq, &core->unit->lock) {
+		list_for_each_entry(state, &core->events, entry)
+			any |= READ_ONCE(state->event->state) == PERF_EVENT_STATE_OFF;
+	}
+	if (any)
+		dev_warn(core->pmu.dev,
+			 "%s: disabled events will count, now that perf moves them to CPU %d\n",
+			 core->pmu.pmu.name, core->owner);
 }
 
 /* While no CPU can reach the registers, the events wait on one that cannot. */
@@ -162,13 +210,17 @@ static void armpmu_hand_over(struct armpmu_core *core, unsigned int cpu)
 {
 	int previous = core->owner;
 
+	if (previous >= 0)
+		smp_call_function_single(previous, armpmu_give_up_here, core, true);
 	if (!armpmu_reaches(core, cpu))
 		armpmu_power(core, ARMPMU_DOWN_OFFLINE, false);
 
 	WRITE_ONCE(core->owner, cpu);
 	armpmu_steer_irqs(core);
-	if (previous >= 0)
+	if (previous >= 0) {
+		armpmu_warn_of_disabled(core);
 		perf_pmu_migrate_context(&core->pmu.pmu, previous, cpu);
+	}
 
 	hrtimer_cancel(&core->unit->timer);
 	smp_call_function_single(cpu, armpmu_take_over_here, core, true);
@@ -208,6 +260,7 @@ static void armpmu_ignore_hotplug(void *node)
 static int armpmu_follow_hotplug(struct armpmu_core *core)
 {
 	core->owner = -1;
+	INIT_LIST_HEAD(&core->events);
 	return cpuhp_state_add_instance(armpmu_hotplug_state, &core->hotplug) ?:
 	       devm_add_action_or_reset(core->pmu.dev, armpmu_ignore_hotplug, &core->hotplug);
 }
@@ -247,8 +300,8 @@ static int armpmu_find_irqs(struct armpmu_core *core)
 
 static void armpmu_reset_here(void *core)
 {
-	armpmu_suspend(&((struct armpmu_core *)core)->pmu);
-	armpmu_resume(&((struct armpmu_core *)core)->pmu);
+	armpmu_power(core, ARMPMU_DOWN_BACKEND, false);
+	armpmu_power(core, ARMPMU_DOWN_BACKEND, true);
 }
 
 static int armpmu_request_irqs(struct armpmu_core *core, unsigned int count)

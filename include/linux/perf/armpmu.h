@@ -314,6 +314,9 @@ enum armpmu_overflow {
  * @ARMPMU_START_CLEARS: Starting a counter zeroes every counter.
  * @ARMPMU_ENABLE_CLEARS: Opening the gate zeroes every counter.
  * @ARMPMU_DISABLE_CLEARS: Closing the gate zeroes every counter.
+ * @ARMPMU_NEVER_SUSPENDS: The backend never calls armpmu_suspend(), and with
+ *	%ARMPMU_CLUSTER_POWERED all CPUs are in that one cluster. The core can
+ *	then drive plain 32-bit registers of &armpmu_desc.regs without a lock.
  */
 enum armpmu_flag {
 	ARMPMU_NUMBERED		= BIT(0),
@@ -326,6 +329,7 @@ enum armpmu_flag {
 	ARMPMU_START_CLEARS	= BIT(7),
 	ARMPMU_ENABLE_CLEARS	= BIT(8),
 	ARMPMU_DISABLE_CLEARS	= BIT(9),
+	ARMPMU_NEVER_SUSPENDS	= BIT(10),
 };
 
 /**

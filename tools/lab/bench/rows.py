@@ -18,8 +18,6 @@ Limits = Mapping[Metric, float | None]
 NO_WORSE: Limits = dict.fromkeys(
     [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
 TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
-#: A system PMU is held to its MMIO accesses. Its other figures are only shown.
-MMIO_NO_WORSE: Limits = {**dict.fromkeys(NO_WORSE), Metric.ACCESSES: 1.0}
 TARGETS: dict[str, Limits] = {
     "vhe/round-6": {Metric.INSTRUCTIONS: 0.70, Metric.IN_DRIVER: 0.40, Metric.ACCESSES: 0.20,
                     Metric.BARRIERS: 0.15},
@@ -104,12 +102,12 @@ def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
 
 def _system_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
     for step, verb in enumerate(["start", "read", "stop"]):
-        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", MMIO_NO_WORSE)
+        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", NO_WORSE)
         yield Row(machine, f"{name}-{verb}-beside", f"step 5 {step} 1 {pmu}",
-                  {**MMIO_NO_WORSE, Metric.MISSED: None})
+                  {**NO_WORSE, Metric.MISSED: 1.0})
     # Polling goes on with one event too, and has the next row to itself.
     yield Row(machine, f"{name}-rotate", f"rotate 2000 {len(pmu.split()) - 1} {pmu}",
-              MMIO_NO_WORSE, backdrop=f"hold 2000 1 {pmu}")
+              NO_WORSE, backdrop=f"hold 2000 1 {pmu}")
     yield Row(machine, f"{name}-second", f"count 30 {pmu}",
               dict.fromkeys([Metric.IN_DRIVER, Metric.ACCESSES, Metric.MISSED]), hot=False)
 

@@ -179,7 +179,7 @@ static int cci_probe(struct platform_device *pdev)
 	struct armpmu_desc desc = {
 		.ops = &cci_ops,
 		.max_rate = 2000000000,		/* an event in each cycle at 2 GHz */
-		.flags = ARMPMU_RAW_CODES,
+		.flags = ARMPMU_RAW_CODES | ARMPMU_NEVER_SUSPENDS,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 	};
 	struct device *dev = &pdev->dev;

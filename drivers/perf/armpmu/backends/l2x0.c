@@ -66,7 +66,7 @@ static int l2x0_probe(struct platform_device *pdev)
 		.banks = { { .count = 2, .width = 32 } },
 		.overflow = ARMPMU_SATURATES,
 		.max_rate = 1000000000,		/* a lookup in each cycle at 1 GHz */
-		.flags = ARMPMU_WRITES_ZERO | ARMPMU_CLUSTER_POWERED,
+		.flags = ARMPMU_WRITES_ZERO | ARMPMU_CLUSTER_POWERED | ARMPMU_NEVER_SUSPENDS,
 		.fields = l2x0_fields,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 		.events = { l2x0_events },

@@ -111,11 +111,13 @@ static struct perf_event *staged_create(struct fake *fake, struct pmu *pmu, u64 
 		return ERR_PTR(ret);
 	}
 
-	if (leader)
+	if (leader) {
 		list_add_tail(&event->sibling_list, &leader->sibling_list);
-	else
+		leader->nr_siblings++;
+	} else {
 		KUNIT_ASSERT_EQ(fake->test,
 				kunit_add_action_or_reset(fake->test, staged_release, event), 0);
+	}
 	return event;
 }
 

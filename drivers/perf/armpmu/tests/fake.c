@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/device.h>
+#include <linux/bitfield.h>
 #include <linux/cpu.h>
 #include <linux/irq.h>
 #include <linux/module.h>
@@ -35,6 +36,56 @@ static const struct armpmu_event fake_events[] = {
 	{}
 };
 
+#define FAKE_REG(name, mask) ARMPMU_REG(offsetof(struct fake_window, name), mask)
+#define FAKE_REG_EACH(name, mask)						\
+	ARMPMU_REG_EACH(offsetof(struct fake_window, counters[0].name),		\
+			sizeof(struct fake_registers), mask)
+#define FAKE_SELECT_FIELD	GENMASK(11, 4)
+#define FAKE_COMMON_REGS					\
+	.gate = FAKE_REG(gate, BIT(0)),				\
+	.shared = FAKE_REG(shared, U8_MAX),			\
+	.count = FAKE_REG_EACH(count, U32_MAX),			\
+	.select = FAKE_REG_EACH(select, FAKE_SELECT_FIELD),	\
+	.filter = FAKE_REG_EACH(filter, U8_MAX),		\
+	.filter2 = FAKE_REG_EACH(uses_shared, BIT(0))
+
+const struct armpmu_regs fake_regs = { FAKE_COMMON_REGS, .enable = FAKE_REG_EACH(enable, BIT(0)) };
+const struct armpmu_regs fake_regs_select_starts = { FAKE_COMMON_REGS, .select_starts = true };
+
+/* Memory cannot tell of a write, so the fake looks before it acts. */
+static void fake_read_window(struct fake *fake)
+{
+	if (!fake->spec.regs)
+		return;
+
+	fake->gate_open = fake->window.gate;
+	fake->shared_filter = fake->window.shared;
+	for_each_counter(counter, fake) {
+		const struct fake_registers *regs = &fake->window.counters[counter - fake->counters];
+
+		counter->value = regs->count;
+		counter->config.code = FIELD_GET(FAKE_SELECT_FIELD, regs->select);
+		counter->config.filter = regs->filter;
+		counter->config.uses_shared = regs->uses_shared;
+		counter->started = fake->spec.regs->select_starts ? regs->select : regs->enable;
+	}
+}
+
+static void fake_write_window(struct fake *fake)
+{
+	if (!fake->spec.regs)
+		return;
+
+	fake->window.gate = fake->gate_open;
+	fake->window.shared = fake->shared_filter;
+	for_each_counter(counter, fake) {
+		fake->window.counters[counter - fake->counters] = (struct fake_registers) {
+			counter->value, FIELD_PREP(FAKE_SELECT_FIELD, counter->config.code),
+			counter->config.filter, counter->config.uses_shared, counter->started,
+		};
+	}
+}
+
 /* KUnit cannot report with interrupts off, so the first fault waits for the test's end. */
 static void fake_demand(struct fake *fake, bool holds, const char *fault)
 {
@@ -66,10 +117,11 @@ static bool fake_runs(const struct fake *fake, const struct fake_counter *counte
 	return counter->started || counter->bank->pacer || fake->spec.lacks & FAKE_START_STOP;
 }
 
-unsigned int fake_counting(const struct fake *fake)
+unsigned int fake_counting(struct fake *fake)
 {
 	unsigned int count = 0;
 
+	fake_read_window(fake);
 	for_each_counter(counter, fake)
 		count += fake_runs(fake, counter);
 	return count;
@@ -117,6 +169,7 @@ static void fake_advance(struct fake *fake, enum fake_code code, u8 id, u64 coun
 	enum armpmu_overflow mode = fake->spec.desc.overflow;
 	bool sticks = mode == ARMPMU_SATURATES || mode == ARMPMU_STOPS_ALL;
 
+	fake_read_window(fake);
 	count = fake_headroom(fake, code, id, count);
 	if (!fake->powered || !count)
 		return;
@@ -135,6 +188,7 @@ static void fake_advance(struct fake *fake, enum fake_code code, u8 id, u64 coun
 		}
 		fake_set(counter, paired, value + (sticks ? min(count, left) : count));
 	}
+	fake_write_window(fake);
 
 	if (mode == ARMPMU_WINDOWED && fake->gate_open) {
 		fake->window_left -= count;
@@ -311,6 +365,10 @@ static int fake_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 	config->paired = armpmu_field_get(&fake_fields[FIELD_PAIRED], attr);
 	config->banks = armpmu_field_get(&fake_fields[FIELD_BANKS], attr);
 	config->uses_shared = config->shared;
+	if (pmu->desc.regs) {
+		config->paired = false;
+		config->filter2 = config->uses_shared;
+	}
 	return 0;
 }
 
@@ -336,10 +394,26 @@ void fake_power_on(struct fake *fake)
 	fake->gate_open = true;
 	fake->needs_reset = has_reset;
 	fake->powered = true;
+	fake_write_window(fake);
+}
+
+/* Not through the chain: its other members would really save the interrupt controller. */
+void fake_tell_cluster(struct fake *fake, enum cpu_pm_event news)
+{
+	struct notifier_block *idle = &to_armpmu_core(&fake->pmu->pmu)->idle;
+
+	guard(on_fake_cpu)(fake);
+	idle->notifier_call(idle, news, NULL);
 }
 
 void fake_suspend(struct fake *fake)
 {
+	if (fake->spec.regs) {
+		fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
+		fake_power_off(fake);
+		return;
+	}
+
 	guard(on_fake_cpu)(fake);
 	armpmu_suspend(fake->pmu);
 	fake_power_off(fake);
@@ -347,6 +421,12 @@ void fake_suspend(struct fake *fake)
 
 void fake_resume(struct fake *fake)
 {
+	if (fake->spec.regs) {
+		fake_power_on(fake);
+		fake_tell_cluster(fake, CPU_CLUSTER_PM_EXIT);
+		return;
+	}
+
 	guard(on_fake_cpu)(fake);
 	fake_power_on(fake);
 	armpmu_resume(fake->pmu);
@@ -484,6 +564,11 @@ static void fake_choose_ops(struct fake *fake)
 	unsigned int has = ~fake->spec.lacks;
 	bool singly = (has & FAKE_START_STOP) && !fake->spec.commits;
 
+	if (fake->spec.regs) {
+		fake->ops.map = fake_map;
+		return;
+	}
+
 	fake->ops = (struct arm_pmu_ops) {
 		.read = fake_read,
 		.write = has & FAKE_WRITE ? fake_write : NULL,
@@ -507,6 +592,12 @@ static void fake_describe(struct fake *fake)
 	desc->name = desc->name ?: FAKE_NAME;
 	desc->ops = &fake->ops;
 	desc->priv = fake;
+	if (fake->spec.regs) {
+		desc->regs = fake->spec.regs;
+		desc->base[0] = (void __force __iomem *)&fake->window;
+		desc->flags |= ARMPMU_NEVER_SUSPENDS | ARMPMU_CLUSTER_POWERED;
+		fake->spec.lacks |= FAKE_OVERFLOW;
+	}
 	desc->fields = desc->fields ?: fake_fields;
 	desc->events[0] = desc->events[0] ?: fake_events;
 	desc->max_rate = desc->max_rate ?: 1;

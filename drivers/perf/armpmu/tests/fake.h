@@ -8,6 +8,7 @@
 
 #include <kunit/test.h>
 #include <linux/cleanup.h>
+#include <linux/cpu_pm.h>
 #include <linux/perf/armpmu.h>
 
 #define FAKE_NAME		"armpmu_fake"
@@ -48,6 +49,8 @@ struct fake_spec {
 	unsigned int lacks;
 	/* It has @commit in place of @start and @stop. */
 	bool commits;
+	/* It has these registers in place of its ops. Its counters do not pair. */
+	const struct armpmu_regs *regs;
 	/* Counter n raises line n % nr_irqs. */
 	unsigned int nr_irqs;
 	/* The cycles in a window of %ARMPMU_WINDOWED. */
@@ -65,6 +68,17 @@ struct fake_counter {
 	bool overflowed;
 };
 
+/* The window of a fake that has @regs. */
+struct fake_window {
+	u32 gate, shared;
+	struct fake_registers {
+		u32 count, select, filter, uses_shared, enable;
+	} counters[FAKE_COUNTERS];
+};
+
+/* With an enable bit for each counter, and with selectors that start them. */
+extern const struct armpmu_regs fake_regs, fake_regs_select_starts;
+
 struct fake {
 	struct kunit *test;
 	struct fake_spec spec;
@@ -75,6 +89,7 @@ struct fake {
 
 	struct fake_counter counters[ARMPMU_MAX_COUNTERS];
 	unsigned int nr_counters;
+	struct fake_window window;
 	u64 shared_filter;
 	u64 window_left;
 	bool gate_open;
@@ -125,11 +140,12 @@ void fake_raise(struct fake *fake, unsigned int line);
 /* Every register forgets, and no op may run until power is back. */
 void fake_power_off(struct fake *fake);
 void fake_power_on(struct fake *fake);
-/* The same, announced as a backend would. */
+void fake_tell_cluster(struct fake *fake, enum cpu_pm_event news);
+/* Lose and regain power, announced by the backend or, with @regs, by the cluster. */
 void fake_suspend(struct fake *fake);
 void fake_resume(struct fake *fake);
 /* How many counters would count now. */
-unsigned int fake_counting(const struct fake *fake);
+unsigned int fake_counting(struct fake *fake);
 
 /* A CPU that can go offline, and is back at the test's end. Without one, the test skips. */
 int spare_cpu(struct kunit *test);

@@ -2,10 +2,10 @@
 /* CPU hotplug, power loss and shutdown. */
 
 #include <linux/cpu.h>
-#include <linux/cpu_pm.h>
 #include <linux/irq.h>
 #include <linux/reboot.h>
 
+#include "../compat.h"
 #include "../internal.h"
 #include "events.h"
 #include "observe.h"
@@ -57,6 +57,24 @@ static void everything_follows_the_owner(struct kunit *test)
 	expect_all_on_owner(test, fake, event);
 	fake_emit(fake, FAKE_READS, 0, 100);
 	EXPECT_COUNT(test, event, 2 * RANGE + 107);
+}
+
+/* perf does that under every driver. */
+static void the_log_tells_when_a_move_enables_an_event(struct kunit *test)
+{
+	int cpu = spare_cpu(test);
+	struct fake *fake = fake_near(test, cpu, 0);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+	struct kmsg_dump_iter mark = log_mark();
+
+	KUNIT_ASSERT_EQ(test, remove_cpu(cpu), 0);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "disabled events"), 0);
+
+	perf_event_disable(event);
+	KUNIT_ASSERT_EQ(test, add_cpu(cpu), 0);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "disabled events will count"), 1);
+	fake_emit(fake, FAKE_READS, 0, 5);
+	EXPECT_COUNT(test, event, 5);
 }
 
 static void another_cpu_going_changes_nothing(struct kunit *test)
@@ -131,15 +149,6 @@ static void events_come_and_go_without_power(struct kunit *test)
 	EXPECT_COUNT(test, late, 9);
 }
 
-/* Not through the chain: its other members would really save the interrupt controller. */
-static void tell_cluster(struct fake *fake, enum cpu_pm_event news)
-{
-	struct notifier_block *idle = &to_armpmu_core(&fake->pmu->pmu)->idle;
-
-	guard(on_fake_cpu)(fake);
-	idle->notifier_call(idle, news, NULL);
-}
-
 static void the_block_sleeps_with_its_cluster(struct kunit *test)
 {
 	static const enum cpu_pm_event ends[] = {
@@ -149,12 +158,12 @@ static void the_block_sleeps_with_its_cluster(struct kunit *test)
 	struct perf_event *event = event_open(fake, FAKE_READS);
 
 	for (int i = 0; i < ARRAY_SIZE(ends); i++) {
-		tell_cluster(fake, CPU_PM_ENTER);
+		fake_tell_cluster(fake, CPU_PM_ENTER);
 		fake_emit(fake, FAKE_READS, 0, 10);
-		tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
+		fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
 		fake_power_off(fake);
 		fake_power_on(fake);
-		tell_cluster(fake, ends[i]);
+		fake_tell_cluster(fake, ends[i]);
 	}
 	fake_emit(fake, FAKE_READS, 0, 1);
 	EXPECT_COUNT(test, event, 21);
@@ -167,11 +176,11 @@ static void power_returns_with_the_last_reason_gone(struct kunit *test)
 
 	fake_emit(fake, FAKE_READS, 0, 10);
 	fake_suspend(fake);
-	tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
-	tell_cluster(fake, CPU_CLUSTER_PM_EXIT);
+	fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
+	fake_tell_cluster(fake, CPU_CLUSTER_PM_EXIT);
 	fake_resume(fake);
 	/* A failed entry is also reported to those who never heard of it. */
-	tell_cluster(fake, CPU_CLUSTER_PM_ENTER_FAILED);
+	fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER_FAILED);
 	fake_emit(fake, FAKE_READS, 0, 1);
 	EXPECT_COUNT(test, event, 11);
 }
@@ -194,6 +203,7 @@ static void shutdown_stops_the_block_for_good(struct kunit *test)
 
 static struct kunit_case power_cases[] = {
 	KUNIT_CASE(everything_follows_the_owner),
+	KUNIT_CASE(the_log_tells_when_a_move_enables_an_event),
 	KUNIT_CASE(another_cpu_going_changes_nothing),
 	KUNIT_CASE(a_block_whose_cpu_comes_late_waits_for_it),
 	KUNIT_CASE(counts_and_filters_survive_suspend),

@@ -83,6 +83,9 @@ static const struct fake_spec hardware[] = {
 	{ "only a gate", .lacks = FAKE_START_STOP, .desc.overflow = ARMPMU_SATURATES },
 	{ "free-running", .lacks = ~0U, .desc.banks = ALL_FIXED },
 	{ "strict CPUs", .nr_irqs = 1, .desc.flags = ARMPMU_STRICT_CPUS },
+	{ "plain registers", .regs = &fake_regs, .nr_irqs = 1 },
+	{ "plain registers that saturate", .regs = &fake_regs_select_starts, .nr_irqs = 1,
+	  .desc.overflow = ARMPMU_SATURATES },
 };
 
 KUNIT_ARRAY_PARAM_DESC(hardware, hardware, what);
