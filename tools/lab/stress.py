@@ -5,16 +5,17 @@ import secrets
 import threading
 from collections.abc import Iterator
 
-from . import suites, tap, test
+from . import sources, suites, tap, test
 from .boards import MAX_CPUS
 from .boot import Boot
 from .settings import Settings
-from .sources import LINUX_SUITES
 
 #: A case's name, its board and its kernel's flavours.
 KERNELS = [("arm", "virt-a15", ("debug",)), ("arm64", "virt-vhe", ("debug",)),
            ("arm64-rt", "virt-vhe", ("debug", "rt"))]
 MAX_SEED = 2**64 - 1
+#: Watching every load and store of the guest would make it several times slower.
+NO_TRAFFIC = ("-global", "armpmu-system-pmu.traffic=off")
 #: A guest CPU spins while the host runs something in place of the one that it waits for.
 ONE_AT_A_TIME = threading.Lock()
 
@@ -46,12 +47,13 @@ def _case(name: str, wanted: Boot) -> suites.Case:
 def main(settings: Settings) -> int:
     seed = settings.number("SEED", 0, MAX_SEED, secrets.randbits(32))
     calls = settings.number("OPS", 1, 10**8, 10**6)
-    version = settings.choice("KERNEL", LINUX_SUITES, Boot.version)
+    version = settings.choice("KERNEL", sources.versions(), sources.versions()[0])
     drivers = settings.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers)
     # The program notices a hang itself, unless the whole machine hangs.
     timeout = settings.number("TIMEOUT", 1, 10**7, 600 + calls // 20)
     print(f"To replay this run: make stress SEED={seed} OPS={calls}", flush=True)
     return test.run_cases([
         _case(name, Boot(board, command(seed, calls), drivers, version, flavours,
-                         cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus), timeout=timeout))
+                         cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus),
+                         qemu_args=NO_TRAFFIC, timeout=timeout))
         for name, board, flavours in KERNELS], settings)

@@ -81,8 +81,14 @@ static void set_all_online(void)
 static bool cycle_a_cpu(void)
 {
 	int cpu = fuzz_below(fuzz->nr_cpus);
+	int refused;
 
-	if (cpu == steady_cpu || set_cpu_online(cpu, false))
+	if (cpu == steady_cpu)
+		return false;
+	fuzz_begin_unplug(fuzz);
+	refused = set_cpu_online(cpu, false);
+	fuzz_end_unplug(fuzz);
+	if (refused)
 		return false;
 	sleep_ms(fuzz_below(200));
 	if (set_cpu_online(cpu, true))

@@ -29,6 +29,8 @@ struct slot {
 	struct fuzz_pmu *pmu;
 	pid_t pid;
 	int cpu;
+	/* As they stood just before the open. */
+	unsigned long unplugs;
 	/* read() starts with this event's own count, which no exiting child adds to. */
 	bool plain;
 	uint64_t last_count;
@@ -231,19 +233,42 @@ static struct slot *pick_slot(bool in_use)
 	return NULL;
 }
 
-static bool call_open(struct fuzz *fuzz, struct slot *slot)
+void fuzz_begin_unplug(struct fuzz *fuzz)
 {
-	const struct slot *other = pick_slot(true);
-	const struct slot *leader = one_in(2) ? other : NULL;
+	fuzz->unplugs++;
+	while (fuzz->joining)
+		usleep(1000);
+}
+
+void fuzz_end_unplug(struct fuzz *fuzz)
+{
+	fuzz->unplugs++;
+}
+
+/*
+ * When a CPU goes offline, perf detaches its CPU-wide events. It lets a sibling
+ * join one all the same, and that sibling then outlives its freed leader. No PMU
+ * driver has a part in this, so keep clear of it.
+ */
+static bool can_join(const struct slot *leader, unsigned long unplugs)
+{
+	return leader->pid != -1 || (leader->unplugs == unplugs && unplugs % 2 == 0);
+}
+
+static bool open_slot(struct fuzz *fuzz, struct slot *slot, const struct slot *leader)
+{
+	unsigned long unplugs = fuzz->unplugs;
 	struct fuzz_pmu *pmu = &fuzz->pmus[fuzz_below(fuzz->nr_pmus)];
 	struct perf_event_attr attr;
 
+	if (leader && !can_join(leader, unplugs))
+		leader = NULL;
 	/* CPU PMUs have the most code behind them, so they get a second draw. */
 	if (pmu->system)
 		pmu = &fuzz->pmus[fuzz_below(fuzz->nr_pmus)];
 	if (!one_in(8) && leader && leader->pmu)
 		pmu = leader->pmu;
-	*slot = (struct slot){ .pmu = one_in(12) ? NULL : pmu };
+	*slot = (struct slot){ .pmu = one_in(12) ? NULL : pmu, .unplugs = unplugs };
 	slot->pid = one_in(3) || pmu->system ? -1 : 0;
 	slot->cpu = one_in(4) || slot->pid ? fuzz_below(fuzz->nr_cpus) : -1;
 	if (leader) {
@@ -265,6 +290,20 @@ static bool call_open(struct fuzz *fuzz, struct slot *slot)
 	if (slot->fd >= 0 && slot->pmu)
 		pmu->opened++;
 	return slot->fd >= 0;
+}
+
+static bool call_open(struct fuzz *fuzz, struct slot *slot)
+{
+	const struct slot *other = pick_slot(true);
+	bool opened;
+
+	if (one_in(2))
+		return open_slot(fuzz, slot, NULL);
+
+	fuzz->joining++;
+	opened = open_slot(fuzz, slot, other);
+	fuzz->joining--;
+	return opened;
 }
 
 static bool call_ioctl(struct fuzz *fuzz, struct slot *slot)

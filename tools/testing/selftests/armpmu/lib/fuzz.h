@@ -43,6 +43,9 @@ struct fuzz {
 	struct fuzz_pmu pmus[FUZZ_MAX_PMUS];
 	/* While this is set, events of system PMUs are closed as soon as they are open. */
 	atomic_bool release_system_pmus;
+	/* Odd while a CPU is going offline, which waits until no event is joining a group. */
+	atomic_ulong unplugs;
+	atomic_uint joining;
 	atomic_ulong accepted[FUZZ_CALLS], refused[FUZZ_CALLS];
 	/* Reads that gave less than the one before, or a negative count. */
 	atomic_ulong bad_counts;
@@ -54,6 +57,9 @@ void fuzz_refresh_types(struct fuzz *fuzz);
 /* The choices for each call follow from the seed, the worker and the call's number alone. */
 void fuzz_run(struct fuzz *fuzz, unsigned int worker, unsigned long calls);
 unsigned long fuzz_calls_made(struct fuzz *fuzz);
+/* Call around taking a CPU offline. */
+void fuzz_begin_unplug(struct fuzz *fuzz);
+void fuzz_end_unplug(struct fuzz *fuzz);
 
 /* Each process has one generator. */
 void fuzz_seed(uint64_t seed, unsigned int stream, unsigned long step);
