@@ -12,7 +12,9 @@ cd /sys/kernel/debug
 # Let the tests make any allocation fail, without a stack dump for each.
 echo N >failslab/ignore-gfp-wait
 echo 0 >failslab/verbose
-modprobe kunit enable=1 && modprobe armpmu_kunit seed={seed} && cat kunit/armpmu*/results"""
+# Linux 6.12 always runs them, and ignores "autorun".
+modprobe kunit enable=1 autorun=1
+modprobe armpmu_kunit seed={seed} && cat kunit/armpmu*/results"""
 
 
 def cases(version: str) -> Iterator[Case]:
