@@ -37,8 +37,10 @@ class Kernel:
 
     @property
     def fragments(self) -> list[Path]:
-        return [LAB / "config" / f"{name}.config"
-                for name in ("common", self.arch, self.drivers, *self.flavours)]
+        folder = LAB / "config"
+        return [*(folder / f"{name}.config"
+                  for name in ("common", self.arch, self.drivers, *self.flavours)),
+                *folder.glob(f"{self.drivers}-{self.version}.config")]
 
 
 @dataclass(frozen=True)
