@@ -16,6 +16,11 @@ KERNELS = [("arm", "virt-a15", ("debug",)), ("arm64", "virt-vhe", ("debug",)),
 MAX_SEED = 2**64 - 1
 #: Watching every load and store of the guest would make it several times slower.
 NO_TRAFFIC = ("-global", "armpmu-system-pmu.traffic=off")
+#: Emulated and under KASAN, a CPU would spend most of its time in the tick and in rotation.
+#: So the device tree overstates the timer's rate, and the guest's clock runs this much slower.
+SLOW_MOTION = 16
+TIMER_HZ = 62_500_000
+SLOW_CLOCK = f"&timer {{ clock-frequency = <{SLOW_MOTION * TIMER_HZ}>; }};"
 #: A guest CPU spins while the host runs something in place of the one that it waits for.
 ONE_AT_A_TIME = threading.Lock()
 
@@ -55,5 +60,6 @@ def main(settings: Settings) -> int:
     return test.run_cases([
         _case(name, Boot(board, command(seed, calls), drivers, version, flavours,
                          cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus),
-                         qemu_args=NO_TRAFFIC, timeout=timeout))
+                         dts=SLOW_CLOCK, timeout=timeout,
+                         qemu_args=(*NO_TRAFFIC, "-global", f"arm-cpu.cntfrq={TIMER_HZ}")))
         for name, board, flavours in KERNELS], settings)

@@ -28,7 +28,8 @@
 
 #define WORKERS			4
 #define DEFAULT_CALLS		4000
-#define HANG_SECONDS		180
+#define LONG_RUN		100000
+#define HANG_SECONDS		60
 #define UNLOAD_ATTEMPTS		40
 #define KMEMLEAK		"/sys/kernel/debug/kmemleak"
 /* kmemleak ignores younger objects. */
@@ -146,7 +147,7 @@ static bool run_a_guest(void)
 static const struct {
 	const char *name;
 	bool (*round)(void);
-	/* So that the chores keep their share on a machine of any speed. */
+	/* Calls set the pace, so that the chores keep their share on a machine of any speed. */
 	unsigned int calls_between;
 } chores[CHORES] = {
 	[HOTPLUG]	= { "CPUs went off and on", cycle_a_cpu, 500 },
@@ -176,12 +177,15 @@ static pid_t fork_helper(void)
 	return child;
 }
 
-static void do_chore(enum chore chore)
+static void do_chore(enum chore chore, unsigned long calls)
 {
+	/* A round costs as much as a thousand calls or more, so a long run spaces them out. */
+	unsigned long between = chores[chore].calls_between * (1 + calls / LONG_RUN);
+
 	/* A short run goes on until a round has succeeded, or is unlikely to. */
 	for (unsigned long round = 0;
 	     !shared->finished || (!shared->rounds[chore] && round < 32); round++) {
-		unsigned long next = fuzz_calls_made(fuzz) + chores[chore].calls_between;
+		unsigned long next = fuzz_calls_made(fuzz) + between;
 
 		fuzz_seed(fuzz->seed, WORKERS + chore, round);
 		shared->rounds[chore] += chores[chore].round();
@@ -364,7 +368,7 @@ int main(int argc, char **argv)
 	for (enum chore chore = 0; chore < CHORES; chore++) {
 		children += wanted[chore];
 		if (wanted[chore] && !fork_helper()) {
-			do_chore(chore);
+			do_chore(chore, calls);
 			exit(0);
 		}
 	}
