@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <linux/perf_event.h>
 #include <linux/platform_device.h>
 #include <linux/syscore_ops.h>
 #include <linux/topology.h>
@@ -15,7 +16,7 @@
 
 #include <linux/hrtimer_bases.h>
 
-#define armpmu_config4(attr) ((attr)->config4)
+static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return attr->config4; }
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING")
 
@@ -33,7 +34,7 @@ static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct 
 
 #else
 
-#define armpmu_config4(attr) 0
+static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return 0; }
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING)
 

@@ -185,9 +185,19 @@ static void armpmu_enable(struct pmu *pmu)
 
 /* The system scope makes the same calls under its unit's lock, if that is needed. */
 
-DEFINE_GUARD(armpmu_unit, struct armpmu_unit *,
-	     if (!_T->shortcuts) raw_spin_lock(&_T->lock),
-	     if (!_T->shortcuts) raw_spin_unlock(&_T->lock))
+static __always_inline void armpmu_lock(struct armpmu_unit *unit)
+{
+	if (!unit->shortcuts)
+		raw_spin_lock(&unit->lock);
+}
+
+static __always_inline void armpmu_unlock(struct armpmu_unit *unit)
+{
+	if (!unit->shortcuts)
+		raw_spin_unlock(&unit->lock);
+}
+
+DEFINE_GUARD(armpmu_unit, struct armpmu_unit *, armpmu_lock(_T), armpmu_unlock(_T))
 
 static inline struct armpmu_unit *armpmu_system_unit(struct pmu *pmu)
 {

@@ -10,7 +10,7 @@
 #include <linux/sizes.h>
 
 #ifdef CONFIG_ARM
-#include <asm/arm-cci.h>
+#include <linux/arm-cci.h>
 #else
 #define platform_has_secure_cci_access() false
 #endif

@@ -61,7 +61,7 @@ static void fake_read_window(struct fake *fake)
 	fake->gate_open = fake->window.gate;
 	fake->shared_filter = fake->window.shared;
 	for_each_counter(counter, fake) {
-		const struct fake_registers *regs = &fake->window.counters[counter - fake->counters];
+		struct fake_registers *regs = &fake->window.counters[counter - fake->counters];
 
 		counter->value = regs->count;
 		counter->config.code = FIELD_GET(FAKE_SELECT_FIELD, regs->select);
