@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-""""make coverage": run the tests on the debug kernel, and list the core's lines that they miss."""
+""""make coverage": run the tests on kernels with gcov, and list the core's lines that they miss."""
 
 import base64
 import dataclasses
@@ -22,8 +22,6 @@ from .sources import LINUX_SUITES
 
 CORE = "drivers/perf/armpmu"
 TARGET_PERCENT = 90
-#: How much longer a boot may take under KASAN and lockdep.
-SLOWDOWN = 10
 
 DUMP = f"""
 status=$?
@@ -46,7 +44,7 @@ class Lines:
         """Stands in for boot.run(), so that the suites need not know."""
         if wanted.drivers != "armpmu" or wanted.version not in LINUX_SUITES:
             return self._run_plain(wanted, capture)
-        wanted = dataclasses.replace(wanted, flavours=("debug",), timeout=wanted.timeout * SLOWDOWN,
+        wanted = dataclasses.replace(wanted, flavours=(*wanted.flavours, "gcov"),
                                      command=f"(\n{wanted.command}\n){DUMP}")
         built = kernel.build(wanted.kernel)
         outcome = self._run_plain(wanted, capture)
