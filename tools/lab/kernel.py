@@ -42,6 +42,13 @@ class Kernel:
                   for name in ("common", self.arch, self.drivers, *self.flavours)),
                 *folder.glob(f"{self.drivers}-{self.version}.config")]
 
+    @property
+    def variables(self) -> list[str]:
+        """For make."""
+        # 32-bit KASAN keeps the red zones of an unloaded module, and blames the next one there.
+        stale_red_zones = self.arch == "arm" and "debug" in self.flavours
+        return ["CFLAGS_MODULE=--param=asan-globals=0"] if stale_red_zones else []
+
 
 @dataclass(frozen=True)
 class Workshop:
@@ -55,7 +62,8 @@ class Workshop:
     def command(self, *arguments: Arg) -> list[Arg]:
         return ["make", f"-j{JOBS}", "-C", self.linux, f"O={self.objects}",
                 f"ARCH={self.kernel.arch}", f"CROSS_COMPILE={CROSS_COMPILE[self.kernel.arch]}",
-                "KBUILD_BUILD_USER=lab", "KBUILD_BUILD_HOST=armpmu", *arguments]
+                "KBUILD_BUILD_USER=lab", "KBUILD_BUILD_HOST=armpmu", *self.kernel.variables,
+                *arguments]
 
     def make(self, *arguments: Arg) -> None:
         self.stage.run(*self.command(*arguments))
@@ -133,5 +141,6 @@ def build(kernel: Kernel) -> Path:
             shutil.copy(shop.objects / ".config", out / "config")
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),
-                         *filter(None, [sources.users_linux_state()]), *kernel.fragments, *code]
+                         *filter(None, [sources.users_linux_state()]), *kernel.fragments, *code,
+                         *kernel.variables]
     return cached("kernel", inputs, f"building {kernel} (5 minutes the first time)", fill)

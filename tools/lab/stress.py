@@ -60,6 +60,6 @@ def main(settings: Settings) -> int:
     return test.run_cases([
         _case(name, Boot(board, command(seed, calls), drivers, version, flavours,
                          cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus),
-                         dts=SLOW_CLOCK, timeout=timeout,
+                         dts=SLOW_CLOCK, append="panic_on_warn=1", timeout=timeout,
                          qemu_args=(*NO_TRAFFIC, "-global", f"arm-cpu.cntfrq={TIMER_HZ}")))
         for name, board, flavours in KERNELS], settings)
