@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a PMU, as far as both scopes share it. */
 
+#include <linux/cpu.h>
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "internal.h"
 
 /* Syscore callbacks walk it without the mutex: nothing else runs then. */
@@ -122,10 +124,39 @@ int armpmu_claim_name(struct armpmu_core *core)
 	return devm_add_action_or_reset(core->pmu.dev, armpmu_drop_name, core);
 }
 
+static bool armpmu_in_use(struct pmu *pmu)
+{
+	bool in_use = false;
+	int cpu;
+
+	/* An event that is moving between CPUs is on neither. */
+	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		in_use |= armpmu_context_in_use(pmu, cpu);
+	cpus_read_unlock();
+	return in_use;
+}
+
+/*
+ * A software event that has been in a group with one of ours goes on using the
+ * PMU after that one has closed, and perf pins no module for it.
+ */
+static void armpmu_wait_for_members(struct arm_pmu *pmu)
+{
+	if (!armpmu_in_use(&pmu->pmu))
+		return;
+
+	dev_notice(pmu->dev, "%s: waiting for the software events of its groups to close\n",
+		   pmu->pmu.name);
+	while (armpmu_in_use(&pmu->pmu))
+		schedule_timeout_idle(HZ / 10);
+}
+
 static void armpmu_withdraw(void *data)
 {
 	struct armpmu_core *core = data;
 
+	armpmu_wait_for_members(&core->pmu);
 	debugfs_remove(core->debugfs);
 	perf_pmu_unregister(&core->pmu.pmu);
 }

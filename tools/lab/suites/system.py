@@ -251,7 +251,8 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("strict", _boot(STRICT, version))
     yield tap_case("hotplug", _hotplug(version))
 
-    probes = ("row15_no_unloading_under_an_event", "row16_probe_fails_at_each_step")
+    probes = ("row15_no_unloading_under_an_event", "row15_unloading_waits_for_a_software_member",
+              "row16_probe_fails_at_each_step")
     reloads = ("row16_reloads",)
     yield tap_case("probes", _modules("virt-a15", ("l2x0",), probes, version))
     yield tap_case("probes-arm64", _modules("virt-vhe", ARM64_MODULES, probes, version))

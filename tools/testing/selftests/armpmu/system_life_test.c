@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "../kselftest_harness.h"
 #include "lib/model.h"
@@ -197,6 +198,35 @@ TEST_F(life, row15_no_unloading_under_an_event)
 	EXPECT_EQ(0, module_unload(self->module));
 	EXPECT_FALSE(pmu_exists(self->pmu.name));
 	EXPECT_EQ(0, model_status(self->pmu.model).running);
+}
+
+TEST_F(life, row15_unloading_waits_for_a_software_member)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	int leader, member, status;
+	pid_t child;
+
+	if (!self->module)
+		SKIP(return, "the driver is built in");
+	leader = system_start(&self->pmu, self->event);
+	member = perf_open(&attr, -1, pmu_cpu(self->pmu.name), leader);
+	ASSERT_LE(0, member);
+	close(leader);
+
+	child = fork();
+	if (!child) {
+		close(member);
+		_exit(!!module_unload(self->module));
+	}
+	sleep_ns(SECOND / 2);
+	ASSERT_TRUE(pmu_exists(self->pmu.name));
+	perf_enable(member);
+	EXPECT_LT(0, perf_count(member));
+
+	close(member);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
+	EXPECT_FALSE(pmu_exists(self->pmu.name));
 }
 
 /* Straight from the file: modprobe would take longer than the probe. */

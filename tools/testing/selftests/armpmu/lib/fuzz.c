@@ -406,13 +406,13 @@ static const struct {
 	bool (*make)(struct fuzz *fuzz, struct slot *slot);
 	unsigned int per_thousand;
 } calls[FUZZ_CALLS] = {
-	[FUZZ_OPEN]	= { call_open, 180 },
-	[FUZZ_IOCTL]	= { call_ioctl, 350 },
-	[FUZZ_READ]	= { call_read, 370 },
+	[FUZZ_OPEN]	= { call_open, 100 },
+	[FUZZ_IOCTL]	= { call_ioctl, 380 },
+	[FUZZ_READ]	= { call_read, 450 },
 	[FUZZ_MMAP]	= { call_mmap, 15 },
 	[FUZZ_FORK]	= { call_fork, 2 },
 	[FUZZ_MIGRATE]	= { call_migrate, 8 },
-	[FUZZ_CLOSE]	= { call_close, 75 },
+	[FUZZ_CLOSE]	= { call_close, 45 },
 };
 
 static void make_call(struct fuzz *fuzz)
