@@ -33,6 +33,17 @@ for cpus in */cpus; do [ ! -e $cpus ] || echo "pmu ${cpus%/*} $(cat $cpus)"; don
 #: Only the cycle counter counts in every state that these boots run in.
 COUNT_CYCLES = {"arm": "event=0xff", "arm64": "event=0x11"}
 
+#: CPU PMU nodes in the order that they probe: core type, interrupts, affinity, and the cause
+#: of refusal. "taken" gets as far as its second line, and "after" wants all that it had by then.
+CPU_NODES = {
+    "first": ("a53", "0 96 4", "&cpu0", ""),
+    "dangling": ("a57", "0 97 4", "0xdead", "entry 0 is no node"),
+    "mixed": ("a57", "0 97 4 1 7 4", "&cpu1 &cpu2", "a PPI among several"),
+    "no-cpu": ("a57", "0 97 4", "&gic", "names no CPU"),
+    "taken": ("a57", "0 97 4 0 96 4", "&cpu1 &cpu2", '"interrupts" entry of CPU 2'),
+    "after": ("a72", "0 97 4 0 98 4", "&cpu1 &cpu2", ""),
+}
+
 TRY_NODE = """
 state() {
     ls /sys/bus/event_source/devices /sys/kernel/debug/armpmu
@@ -113,6 +124,27 @@ def _cpu_results(version: str, arch: str, names: list[str] | None) -> Iterator[t
                               if foreign.isdisjoint(pmu.compatible)})
         for machine in cpu_shapes.side_by_side(arch, compatibles):
             yield _beside_mainline(version, machine, machine.name)
+
+
+def _malformed_cpus(version: str, append: str) -> Iterator[tap.Result]:
+    nodes = [f'pmu-{name} {{ compatible = "arm,cortex-{core}-pmu"; interrupts = <{lines}>; '
+             f"interrupt-affinity = <{cpus}>; }};"
+             for name, (core, lines, cpus, _) in CPU_NODES.items()]
+    outcome = boot.run(boot.Boot(
+        "virt-el1", f"{LIST_CPU_PMUS}cat /proc/interrupts\n/selftests/conformance_test "
+        f"--only every-cpu --busy {COUNT_CYCLES['arm64']} $(grep -l . */cpus | cut -d/ -f1)",
+        version=version, cpus=3, append=append,
+        dts="\n".join(["/delete-node/ &pmu;", "/ {", *nodes, "};"])))
+    detail = f"{outcome.output}{outcome.failure}; the kernel's log is {outcome.log}"
+    for name, (*_, cause) in CPU_NODES.items():
+        if cause:
+            yield tap.check(f"{name} is refused",
+                            bool(re.search(f"pmu-{name}: .*{cause}", outcome.console)), detail)
+    yield tap.check("only the good nodes have PMUs and handlers",
+                    _cpu_pmus(outcome.output) == {"armv8_cortex_a53": {0},
+                                                  "armv8_cortex_a72": {1, 2}} and
+                    outcome.output.count(" arm-pmu\n") == 3, detail)
+    yield tap.check("every CPU counts", not outcome.failure and _passed(outcome.output), detail)
 
 
 class Trial(NamedTuple):
@@ -202,5 +234,7 @@ def cases(version: str) -> Iterator[Case]:
         yield Case(f"cpu-awkward-{arch}", functools.partial(_cpu_results, version, arch, names))
         yield Case(f"cpu-survey-{arch}", functools.partial(_cpu_results, version, arch, None),
                    slow=True)
+    for name, append in [("irq", ""), ("nmi", "irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0")]:
+        yield Case(f"cpu-malformed-{name}", functools.partial(_malformed_cpus, version, append))
     yield Case("system-awkward", functools.partial(_system_results, version, False))
     yield Case("system-survey", functools.partial(_system_results, version, True), slow=True)
