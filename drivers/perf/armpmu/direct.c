@@ -6,6 +6,9 @@
  * event outside any group also has nothing to keep step with, so it starts and
  * stops with one write, and the gate stays open for the others. After the last
  * one it is the timer that closes the gate, as it lapses.
+ *
+ * No access needs a barrier: those to one device stay in order, so the read
+ * after a stop sees the stopped counter.
  */
 
 #include <linux/device.h>
