@@ -336,7 +336,7 @@ static void quirk_9_not_plain_mmio(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
 	event = event_open(fake, FAKE_READS);
 	fake_poll(fake);
-	memcpy(tiles->counts, (u64[]){ 1, 20, 300 }, sizeof(tiles->counts));
+	memcpy(tiles->counts, ((u64[]){ 1, 20, 300 }), sizeof(tiles->counts));
 
 	intruder = kthread_run_on_cpu(interrupt_from_afar, fake, cpumask_last(cpu_online_mask),
 				      "armpmu_intruder/%u");
