@@ -86,6 +86,12 @@ def _passed(output: str) -> bool:
     return all(result.verdict is tap.Verdict.PASSED for result in tap.parse(output))
 
 
+def _count_on_every_cpu(arch: str) -> str:
+    """To follow LIST_CPU_PMUS."""
+    return (f"/selftests/conformance_test --only every-cpu --busy {COUNT_CYCLES[arch]} "
+            "$(grep -l . */cpus | cut -d/ -f1)")
+
+
 def _beside_mainline(version: str, machine: cpu_shapes.Machine, title: str) -> tap.Result:
     """We must offer every PMU that mainline does, and count on every CPU that it covers."""
     wanted = replace(cpu_shapes.replay(machine,
@@ -96,9 +102,7 @@ def _beside_mainline(version: str, machine: cpu_shapes.Machine, title: str) -> t
         return tap.check(title, False, f"mainline: {reference.failure}; see {reference.log}")
     theirs = _cpu_pmus(reference.output)
     outcome = boot.run(replace(wanted, command=LIST_CPU_PMUS + (
-        f"/selftests/conformance_test --only every-cpu --busy {COUNT_CYCLES[machine.arch]} "
-        "$(grep -l . */cpus | cut -d/ -f1)"
-        if theirs else "")))
+        _count_on_every_cpu(machine.arch) if theirs else "")))
     ours = _cpu_pmus(outcome.output)
     detail = (f"mainline has {theirs}, armpmu {ours}. {outcome.failure}\n{outcome.output}"
               f"The kernel's log is {outcome.log}")
@@ -131,8 +135,7 @@ def _malformed_cpus(version: str, append: str) -> Iterator[tap.Result]:
              f"interrupt-affinity = <{cpus}>; }};"
              for name, (core, lines, cpus, _) in CPU_NODES.items()]
     outcome = boot.run(boot.Boot(
-        "virt-el1", f"{LIST_CPU_PMUS}cat /proc/interrupts\n/selftests/conformance_test "
-        f"--only every-cpu --busy {COUNT_CYCLES['arm64']} $(grep -l . */cpus | cut -d/ -f1)",
+        "virt-el1", f"{LIST_CPU_PMUS}cat /proc/interrupts\n{_count_on_every_cpu('arm64')}",
         version=version, cpus=3, append=append,
         dts="\n".join(["/delete-node/ &pmu;", "/ {", *nodes, "};"])))
     detail = f"{outcome.output}{outcome.failure}; the kernel's log is {outcome.log}"
