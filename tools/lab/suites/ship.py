@@ -22,6 +22,12 @@ HOOKED = "drivers/perf/Makefile"
 #: The last that an installation comes to.
 LAST_HOOKED = tree.ALL_HOOKS[-1].path
 
+#: What W=1 finds in the kernel's own objects beside ours, with or without armpmu.
+KERNELS_OWN_WARNINGS = {
+    "bios32.o": "format-overflow",
+    **dict.fromkeys(["apple_m1_cpu_pmu.o", "arm_pmuv3.o", "arm_v6_pmu.o", "arm_v7_pmu.o"],
+                    "override-init")}
+
 IDENTITY = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER")
             for part, value in [("NAME", "armpmu lab"), ("EMAIL", "lab@example.org")]}
 PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **IDENTITY}
@@ -235,7 +241,8 @@ def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
                    set((objects / ".config").read_text().splitlines()))
         yield check("the options can be chosen", not missing, str(missing))
         stage.run(*make, "W=1e", "modules_prepare")
-        yield host.silent("no warning", *make, "--keep-going", "W=1e", *goals,
+        excused = [f"CFLAGS_{name}=-Wno-{kind}" for name, kind in KERNELS_OWN_WARNINGS.items()]
+        yield host.silent("no new warning", *make, "--keep-going", "W=1e", *excused, *goals,
                           chatter=host.MAKE_GIVING_UP)
 
 
