@@ -4,8 +4,8 @@
 set -eu
 
 packages="
-	bc bison build-essential cloc cpio debian-archive-keyring device-tree-compiler dpkg-dev flex
-	gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf git kmod libc6-dev-arm64-cross
+	bc bison build-essential cloc cpio debian-archive-keyring device-tree-compiler dpkg-dev
+	fakeroot flex gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf git kmod libc6-dev-arm64-cross
 	libc6-dev-armhf-cross libelf-dev libfdt-dev libglib2.0-dev libpixman-1-dev libssl-dev
 	ninja-build patchelf pkgconf python3 python3-venv rsync xz-utils
 "

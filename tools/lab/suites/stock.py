@@ -2,7 +2,6 @@
 """Debian's own kernels: the packages of "make deb", DKMS, and the hand-over of devices."""
 
 import functools
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from .. import boot, deb, debian, host, sources, stock
 from ..boards import BOARDS
 from ..boot import Boot
 from ..cache import Arg, LabError, write_if_changed
-from ..tap import Result, Verdict, check
+from ..tap import Result, check
 from . import Case, results_of
 
 #: The PMUs that armpmu has on each board after the hand-over.
@@ -91,10 +90,9 @@ def dkms(board: str, event: str) -> Iterator[Result]:
         yield host.succeeds("dkms build", program, "build", *options, env=kernel.environment)
         log = "".join(path.read_text() for path in scratch.glob("dkms/**/make.log"))
         yield check("no warning", "LD [M]" in log and "warning" not in log.lower(), log)
-        if os.geteuid():
-            yield Result("dkms install", Verdict.SKIPPED, "DKMS installs only as root")
-            return
-        yield host.succeeds("dkms install", program, "install", *options, env=kernel.environment)
+        # DKMS insists on root, even for trees that are the user's own.
+        yield host.succeeds("dkms install", "fakeroot", program, "install", *options,
+                            env=kernel.environment)
         installed = {path.name.split(".")[0] for path in modules.rglob("*.ko*")}
         yield check("every module is installed", installed == MODULES, str(installed))
         yield check("a vendor finds the core's symbols where the manual says", (
