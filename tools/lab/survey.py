@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import sources
 from .cache import JOBS, Stage, cached
+from .kernel import CROSS_COMPILE
 
 INCLUDE = re.compile(r'^\s*(?:#\s*include|/include/)\s*["<]([^">]+\.dtsi?)[">]', re.MULTILINE)
 #: A source file can change what a probe sees only if it has one of these.
@@ -131,16 +133,31 @@ def distinct_boards(linux: Path, arch: str) -> list[str]:
             / "boards").read_text().splitlines()
 
 
+def _kernels_dtc(version: str) -> Path:
+    """A kernel's trees may use syntax that only its own copy of dtc knows."""
+    # Not the user's tree: kbuild refuses one that has been built in.
+    linux = sources.debian_linux(version)
+
+    def fill(stage: Stage, out: Path) -> None:
+        for goal in ("allnoconfig", "scripts_dtc"):
+            stage.run("make", f"-j{JOBS}", "-C", linux, f"O={out}", "ARCH=arm64",
+                      f"CROSS_COMPILE={CROSS_COMPILE['arm64']}", goal)
+
+    return cached("dtc", [str(linux)], "building the kernel's dtc", fill) / "scripts/dtc/dtc"
+
+
 def trees(linux: Path, boards: list[str]) -> Iterator[Tree]:
     def blob(out: Path, board: str) -> Path:
         return out / (board.replace("/", "_") + ".dtb")
 
     def fill(stage: Stage, out: Path) -> None:
+        dtc = _kernels_dtc(sources.version_of(linux))
+
         def build(board: str) -> None:
             source, expanded = linux / "arch" / board, blob(out, board).with_suffix(".tmp")
             stage.run("cpp", "-nostdinc", "-undef", "-D__DTS__", "-x", "assembler-with-cpp", "-I",
                       linux / "scripts/dtc/include-prefixes", "-o", expanded, source)
-            stage.run("dtc", "-qq", "-I", "dts", "-i", source.parent, "-o", blob(out, board),
+            stage.run(dtc, "-qq", "-I", "dts", "-i", source.parent, "-o", blob(out, board),
                       expanded)
             expanded.unlink()
 
