@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A task that reads its own counters, and what it and others must not see. */
+#include <setjmp.h>
+#include <signal.h>
+
 #include "../kselftest_harness.h"
 #include "lib/cpu.h"
 #include "lib/ring.h"
