@@ -8,7 +8,9 @@
 #include <linux/irq.h>
 #include <linux/perf_event.h>
 #include <linux/platform_device.h>
+#include <linux/slab.h>
 #include <linux/syscore_ops.h>
+#include <linux/sysctl.h>
 #include <linux/topology.h>
 #include <linux/version.h>
 
@@ -70,6 +72,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object) kzalloc(sizeof(object), GFP_KERNEL)
+#endif
+
+/* This kernel's prototype lacks the const, but it does not write to the table. */
+#undef register_sysctl
+#define register_sysctl(path, table) register_sysctl_sz(path, (void *)(table), ARRAY_SIZE(table))
 
 #define topology_core_has_smt(cpu) (cpu_topology[cpu].thread_id != -1)
 

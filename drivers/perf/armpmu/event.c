@@ -172,7 +172,7 @@ int armpmu_event_init(struct perf_event *event)
 	if (ret)
 		return ret;
 
-	state = kzalloc(sizeof(*state), GFP_KERNEL);
+	state = kzalloc_obj(*state);
 	if (!state)
 		return -ENOMEM;
 	event->pmu_private = state;

@@ -38,7 +38,7 @@ static int pmuv3_sysctl(const struct ctl_table *table, int write, void *buffer, 
 	return ret;
 }
 
-static struct ctl_table pmuv3_sysctls[] = {
+static const struct ctl_table pmuv3_sysctls[] = {
 	{
 		.procname = "perf_user_access",
 		.mode = 0644,
