@@ -125,7 +125,8 @@ void fake_unregister(struct fake *fake);
 int fake_cpu(struct fake *fake);
 /* Move there and turn interrupts off, as perf does before it calls a PMU. */
 void fake_enter(struct fake *fake);
-DEFINE_GUARD(on_fake_cpu, struct fake *, fake_enter(_T), local_irq_enable())
+static inline void fake_leave(struct fake *fake) { local_irq_enable(); }
+DEFINE_GUARD(on_fake_cpu, struct fake *, fake_enter(_T), fake_leave(_T))
 
 /* The most that can happen between two polls, at the description's top rate. */
 u64 fake_poll_budget(const struct fake *fake);
