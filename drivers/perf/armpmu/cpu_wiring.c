@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a CPU PMU's node to its CPUs, and the interrupt of each. */
 
+#include <linux/ctype.h>
 #include <linux/irq.h>
 #include <linux/of.h>
 
@@ -51,15 +52,24 @@ static int armpmu_wire_all(struct device *dev, struct cpumask *cpus, int *irqs, 
 static bool armpmu_other_node_fits(struct device *dev, int cpu)
 {
 	struct device_node *cpu_node __free(device_node) = of_cpu_device_node_get(cpu);
-	struct device_node *other __free(device_node) = NULL;
 	const char *type;
 	char wanted[64];
 
 	if (of_property_read_string(cpu_node, "compatible", &type))
 		return false;
-	snprintf(wanted, sizeof(wanted), "%s-pmu", type);
-	other = of_find_compatible_node(NULL, NULL, wanted);
-	return of_device_is_available(other) && !of_device_is_compatible(dev->of_node, wanted);
+
+	/* A variant such as the Cortex-A78C may have a node of its base model's name. */
+	for (int length = strlen(type); length; length--) {
+		struct device_node *other __free(device_node) = NULL;
+
+		snprintf(wanted, sizeof(wanted), "%.*s-pmu", length, type);
+		other = of_find_compatible_node(NULL, NULL, wanted);
+		if (of_device_is_available(other))
+			return !of_device_is_compatible(dev->of_node, wanted);
+		if (!isalpha(type[length - 1]))
+			break;
+	}
+	return false;
 }
 
 /* Many trees give each core type a node, and all of them the same PPI without partitions. */

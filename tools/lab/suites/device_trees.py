@@ -150,6 +150,24 @@ def _malformed_cpus(version: str, append: str) -> Iterator[tap.Result]:
     yield tap.check("every CPU counts", not outcome.failure and _passed(outcome.output), detail)
 
 
+def _shared_ppi(version: str) -> Iterator[tap.Result]:
+    """Nodes with one PPI. The A78C is a variant of the A78; the A725 is none of the A72."""
+    outcome = boot.run(boot.Boot(
+        "virt-el1", LIST_CPU_PMUS + _count_on_every_cpu("arm64"), version=version, cpus=4,
+        dts="\n".join([
+            "/delete-node/ &pmu;",
+            *(f'&cpu{cpu} {{ compatible = "arm,cortex-{core}"; }};'
+              for cpu, core in enumerate(["a78c", "a55", "a725", "a72"])),
+            *(f'/ {{ pmu-{core} {{ compatible = "arm,cortex-{core}-pmu"; interrupts = <1 7 4>; '
+              "}; };" for core in ("a55", "a72", "a78"))])))
+    detail = f"{outcome.output}{outcome.failure}; the kernel's log is {outcome.log}"
+    yield tap.check("a CPU goes to the node of its type or base model, or else to the first",
+                    _cpu_pmus(outcome.output) == {"armv8_cortex_a55": {1, 2},
+                                                  "armv8_cortex_a72": {3},
+                                                  "armv8_cortex_a78": {0}}, detail)
+    yield tap.check("every CPU counts", not outcome.failure and _passed(outcome.output), detail)
+
+
 class Trial(NamedTuple):
     title: str
     shape: Shape
@@ -239,5 +257,6 @@ def cases(version: str) -> Iterator[Case]:
                    slow=True)
     for name, append in [("irq", ""), ("nmi", "irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0")]:
         yield Case(f"cpu-malformed-{name}", functools.partial(_malformed_cpus, version, append))
+    yield Case("cpu-shared-ppi", functools.partial(_shared_ppi, version))
     yield Case("system-awkward", functools.partial(_system_results, version, False))
     yield Case("system-survey", functools.partial(_system_results, version, True), slow=True)
