@@ -43,6 +43,10 @@ FIRST_SPI = 96
 #: PMUv3 drivers offer only what PMCEID lists, and QEMU lists little unless it is told to.
 ALL_EVENTS = ("-global", f"arm-cpu.pmceid0={2**64 - 1}", "-global", f"arm-cpu.pmceid1={2**64 - 1}")
 
+#: It opens only a software event, and with either set of drivers sometimes tires of polling
+#: before its child's SIGCHLD arrives.
+RACY_PERF_TEST = "Number of exit events of a simple workload"
+
 
 def _output(wanted: boot.Boot) -> str:
     outcome = boot.run(wanted)
@@ -127,7 +131,7 @@ def _compatibles(family: str, version: str, *qemu_args: str) -> Iterator[tap.Res
 def _passed_perf_tests(wanted: boot.Boot) -> Facts:
     lines = re.findall(r"^ *([\d.]+): (.*?) *: (Ok|Skip|FAILED)", _output(wanted), re.MULTILINE)
     return {f"{number} {name}": result for number, name, result in lines
-            if result == "Ok" or wanted.drivers != "mainline"}
+            if name != RACY_PERF_TEST and (result == "Ok" or wanted.drivers != "mainline")}
 
 
 def _perf_test(board: str, version: str) -> Iterator[tap.Result]:
