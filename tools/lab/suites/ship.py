@@ -24,9 +24,9 @@ LAST_HOOKED = tree.ALL_HOOKS[-1].path
 
 #: What W=1 finds in the kernel's own objects beside ours, with or without armpmu.
 KERNELS_OWN_WARNINGS = {
-    "bios32.o": "format-overflow",
-    **dict.fromkeys(["apple_m1_cpu_pmu.o", "arm_pmuv3.o", "arm_v6_pmu.o", "arm_v7_pmu.o"],
-                    "override-init")}
+    "apple_m1_cpu_pmu.o": "-Wno-override-init -Wno-unused-but-set-variable",
+    "bios32.o": "-Wno-format-overflow",
+    **dict.fromkeys(["arm_pmuv3.o", "arm_v6_pmu.o", "arm_v7_pmu.o"], "-Wno-override-init")}
 
 IDENTITY = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER")
             for part, value in [("NAME", "armpmu lab"), ("EMAIL", "lab@example.org")]}
@@ -241,7 +241,7 @@ def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
                    set((objects / ".config").read_text().splitlines()))
         yield check("the options can be chosen", not missing, str(missing))
         stage.run(*make, "W=1e", "modules_prepare")
-        excused = [f"CFLAGS_{name}=-Wno-{kind}" for name, kind in KERNELS_OWN_WARNINGS.items()]
+        excused = [f"CFLAGS_{name}={flags}" for name, flags in KERNELS_OWN_WARNINGS.items()]
         yield host.silent("no new warning", *make, "--keep-going", "W=1e", *excused, *goals,
                           chatter=host.MAKE_GIVING_UP)
 
