@@ -25,7 +25,7 @@ MACHINES = {
 OWN_SPI, SHARED_SPI, STUCK_SPI, DEAD_SPI = 96, 104, 105, 106
 
 EXACT = ("-icount", "shift=0")
-#: Sleep takes no time. With two CPUs, the 32-bit boards do not boot this way.
+#: Sleep takes no time.
 FAST_CLOCK = ("-icount", "shift=0,sleep=off")
 
 
@@ -124,8 +124,6 @@ COMMON_FAILS = "caps_tell|row10|under_a_hardware_leader|disabled_members"
 ARMV7_FAILS = COMMON_FAILS + "|row12"
 PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 
-# Under icount, a 32-bit CPU that spins can starve another one. Two Cortex-A9s do hang; two
-# Cortex-A15s have not been seen to, but are left to the slow runs.
 RUNS = [
     Run("a15", "virt-a15", {"count": "any model filters cgroup", "refuse": "any filters with_l2",
                             "sample": "any filters", "shadow": "", "irq": "any"},
@@ -214,6 +212,14 @@ def _stopped_by(how: str, board: str, version: str) -> Iterator[tap.Result]:
                     f"{outcome.output}{states}; the kernel's log is {outcome.log}")
 
 
+def _turns(version: str) -> Iterator[tap.Result]:
+    """See icount-turns.patch. Each first event makes a 32-bit kernel stop every CPU."""
+    outcome = boot.run(Boot("virt-a15", "for i in $(seq 10); do perf stat -e cycles true || exit; "
+                            "sleep 2; done", version=version, cpus=7, qemu_args=FAST_CLOCK))
+    yield tap.check("no CPU starves under icount", not outcome.failure,
+                    f"{outcome.failure}; the kernel's log is {outcome.log}")
+
+
 def cases(version: str) -> Iterator[Case]:
     for run in RUNS:
         yield tap_case(run.name, run.boot(version), run.slow)
@@ -221,6 +227,7 @@ def cases(version: str) -> Iterator[Case]:
         if version == "6.12" and run.mainline_fails is not None:
             yield Case(f"beside-mainline/{run.name}",
                        functools.partial(_beside_mainline, run, version), slow=True)
+    yield Case("icount-turns", functools.partial(_turns, version), slow=True)
     # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),
                              ("reboot", "virt-biglittle", True), ("kexec", "virt-a15", True)]:
