@@ -164,7 +164,9 @@ RUNS = [
     *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board != "virt-vhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
 
-    Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK),
+    # As in row 12: mainline reloads running ARMv7 counters one by one, so twins drift apart.
+    Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK,
+        mainline_fails="each_wrap|taken_over"),
     Run("wraps-nvhe", "virt-nvhe", {"wrap": "ppi v3"}, "irq=ppi", "", 1, FAST_CLOCK),
     Run("wraps-vhe", "virt-vhe", {"wrap": "v3"}, "", "", 1, FAST_CLOCK, slow=True),
     *(run for board, slow in [("virt-a15", False), ("virt-nvhe", True)] for run in [
