@@ -128,8 +128,9 @@ TEST_F(any, row10_overflow_meets_a_disable)
 	struct sampler sampler = sampler_open(instructions_event(), PERIOD, 0);
 	struct sampler next = sampler_open(instructions_event(), 1 << 30, 0);
 
-	for (int round = 0; round < 2000; round++) {
-		count_loop(sampler.fd, 3000);
+	/* Few overflows fall within the disabling itself, so it takes many. */
+	for (int round = 0; round < 12000; round++) {
+		count_loop(sampler.fd, 300);
 		count_loop(next.fd, 2);
 	}
 	expect_every_period(_metadata, &sampler);
