@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """What "make test" runs. Each module here has "def cases(version) -> Iterator[Case]"."""
 
+import dataclasses
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .. import boot, tap
+from ..cache import progress
 
 
 class Case(NamedTuple):
@@ -28,6 +31,29 @@ def results_of(wanted: boot.Boot) -> Iterator[tap.Result]:
 
 def tap_case(name: str, wanted: boot.Boot, slow: bool = False) -> Case:
     return Case(name, lambda: results_of(wanted), slow)
+
+
+def beside_mainline(name: str, ours: boot.Boot, mainline_fails: str) -> Case:
+    """Show both drivers' figures for the table of faults, and check what it says of mainline.
+
+    Mainline must fail the tests that the regular expression matches, and pass the others.
+    """
+    def shown(wanted: boot.Boot) -> Iterator[tap.Result]:
+        for result in results_of(wanted):
+            if figures := re.findall(r"# observed: (.*)", result.detail):
+                progress("; ".join([f"{name}, {wanted.drivers}: {result.name} "
+                                    f"{result.verdict.name.lower()}", *figures]))
+            yield result
+
+    def run() -> Iterator[tap.Result]:
+        list(shown(ours))
+        for test, verdict, detail in shown(dataclasses.replace(ours, drivers="mainline")):
+            fails = bool(mainline_fails and re.search(mainline_fails, test))
+            yield tap.check(f"mainline {'fails' if fails else 'passes'} {test}",
+                            verdict is (tap.Verdict.FAILED if fails else tap.Verdict.PASSED),
+                            detail)
+
+    return Case(f"beside-mainline/{name}", run, slow=True)
 
 
 def selftests(*programs: str) -> str:

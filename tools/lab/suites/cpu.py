@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The CPU PMU selftests, on each board and each way of wiring the overflow interrupt."""
 
-import dataclasses
 import functools
 import re
 from collections.abc import Iterator
@@ -9,8 +8,7 @@ from typing import NamedTuple
 
 from .. import boot, tap
 from ..boot import Boot
-from ..cache import progress
-from . import Case, results_of, selftests, tap_case
+from . import Case, beside_mainline, selftests, tap_case
 
 #: What the tests may take as known about each board; see lib/cpu.h.
 MACHINES = {
@@ -120,8 +118,8 @@ class Run(NamedTuple):
 PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3", "sample": "",
          "shadow": "", "irq": "any", "long": "", "user": ""}
 #: Mainline leaves a disabled leader out of its group check.
-COMMON_FAILS = "caps_tell|row10|under_a_hardware_leader|disabled_members"
-ARMV7_FAILS = COMMON_FAILS + "|row12"
+COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members"
+ARMV7_FAILS = COMMON_FAILS + "|twins"
 PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 
 RUNS = [
@@ -129,13 +127,13 @@ RUNS = [
                             "sample": "any filters", "shadow": "", "irq": "any"},
         cpus=1, mainline_fails=ARMV7_FAILS),
     Run("a15-smp", "virt-a15", {"count": "two_cpus", "sample": "two_cpus", "irq": "any"},
-        mainline_fails="row10", slow=True),
+        mainline_fails="overflow_meets", slow=True),
     Run("a9", "vexpress-a9", {"count": "any model", "refuse": "any no_filters with_l2",
                               "sample": "any", "irq": "any"},
         append=ONE_OF_TWO, mainline_fails=ARMV7_FAILS),
     Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
-    Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|row09"),
+    Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|only_rise"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
     Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
         append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails=None),
@@ -164,7 +162,7 @@ RUNS = [
     *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board != "virt-vhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
 
-    # As in row 12: mainline reloads running ARMv7 counters one by one, so twins drift apart.
+    # Mainline reloads running ARMv7 counters one by one, so twins drift apart.
     Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK,
         mainline_fails="each_wrap|taken_over"),
     Run("wraps-nvhe", "virt-nvhe", {"wrap": "ppi v3"}, "irq=ppi", "", 1, FAST_CLOCK),
@@ -173,33 +171,14 @@ RUNS = [
         Run(f"no-irq-{board[5:]}", board, {"wrap": "none", "irq": "polled"}, "irq=none", _wired(),
             1, FAST_CLOCK, mainline_fails="is_whole|timer_runs", slow=slow),
         Run(f"shared-irq-{board[5:]}", board, {"wrap": "shared", "irq": "polled"}, "irq=shared",
-            _wired(SHARED_SPI), mainline_fails="row02|timer_runs", slow=not slow),
+            _wired(SHARED_SPI), mainline_fails="every_cpu_counts|timer_runs", slow=not slow),
         Run(f"dead-irq-{board[5:]}", board, {"wrap": "dead"}, "irq=dead", _wired(DEAD_SPI),
-            1, FAST_CLOCK, mainline_fails="row03", slow=slow),
+            1, FAST_CLOCK, mainline_fails="log_says_why", slow=slow),
         # Mainline's 32-bit kernel would try a Krait's registers.
         Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck", "irq": "unsupported"},
             "irq=stuck krait", _wired(STUCK_SPI) + KRAIT, 1, FAST_CLOCK, mainline_fails=None,
             slow=slow)]),
 ]
-
-
-def _show_rows(run: Run, drivers: str, results: list[tap.Result]) -> None:
-    for name, verdict, detail in results:
-        if ".row" in name:
-            progress("; ".join([f"{run.name}, {drivers}: {name} {verdict.name.lower()}",
-                                *re.findall(r"# observed: (.*)", detail)]))
-
-
-def _beside_mainline(run: Run, version: str) -> Iterator[tap.Result]:
-    """Show both drivers' results for the table of faults, and check what it says of mainline."""
-    ours = run.boot(version)
-    _show_rows(run, "armpmu", list(results_of(ours)))
-    results = list(results_of(dataclasses.replace(ours, drivers="mainline")))
-    _show_rows(run, "mainline", results)
-    for name, verdict, detail in results:
-        fails = bool(run.mainline_fails and re.search(run.mainline_fails, name))
-        yield tap.check(f"mainline {'fails' if fails else 'passes'} {name}",
-                        verdict is (tap.Verdict.FAILED if fails else tap.Verdict.PASSED), detail)
 
 
 def _stopped_by(how: str, board: str, version: str) -> Iterator[tap.Result]:
@@ -227,8 +206,7 @@ def cases(version: str) -> Iterator[Case]:
         yield tap_case(run.name, run.boot(version), run.slow)
         # The table of faults records 6.12.
         if version == "6.12" and run.mainline_fails is not None:
-            yield Case(f"beside-mainline/{run.name}",
-                       functools.partial(_beside_mainline, run, version), slow=True)
+            yield beside_mainline(run.name, run.boot(version), run.mainline_fails)
     yield Case("icount-turns", functools.partial(_turns, version), slow=True)
     # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),

@@ -59,8 +59,8 @@ def _pmcg_node(address: int, spi: int) -> str:
 
 
 DRREQ, DRHIT = L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
-EXACT = ("bursts_across_wraps", "row08_exact_at_the_top_rate", "row08_loss_is_logged",
-         "row12_twins_read_the_same")
+EXACT = ("bursts_across_wraps", "exact_at_the_top_rate", "loss_is_logged",
+         "twins_read_the_same")
 
 MACHINES = {
     "virt-a15": Machine("virt-a15", ("l2x0", "cci400"), stuck="cci400",
@@ -68,7 +68,7 @@ MACHINES = {
     # Its L2 keeps the interrupt from non-secure code. Its tree lists four CPUs, so a lone one
     # cannot interrupt itself, which the log line needs; STRICT tests that on the same kind of L2.
     "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT,
-                           without=("row08_loss_is_logged",)),
+                           without=("loss_is_logged",)),
     "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
                         events=("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
                                 "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
@@ -79,9 +79,9 @@ MACHINES = {
     "other-parts": Machine(
         "virt-el1", ("cci400", "ddr0", "ddr1", "ddr2", "pmcg", "pmcg_one_filter"),
         # The counters of these DDR parts wrap.
-        without=("row08_loss_is_logged",),
-        only=(*EXACT, "picks_its_ids", "row07_two_values_in_a_group", "row07_two_values_apart",
-              "instances_count_side_by_side"),
+        without=("loss_is_logged",),
+        only=(*EXACT, "picks_its_ids", "two_filter_values_in_a_group_are_refused",
+              "two_filter_values_take_turns", "instances_count_side_by_side"),
         dts=f"""&soc {{
             cci@c090000 {{
                 compatible = "arm,cci-400";
@@ -214,10 +214,10 @@ def _life(*tests: str) -> str:
 
 
 def _hotplug(version: str) -> Boot:
-    tests = ("row14_owner_goes_offline", "row15_no_unloading_under_an_event")
+    tests = ("count_outlasts_its_owner", "no_unloading_under_an_event")
     return Boot("virt-vhe", _life(*(f"{kind}.{test}" for kind in ARM64_MODULES for test in tests),
-                                  "cspmu1.row14_all_its_cpus_go_offline",
-                                  "cspmu1.row14_its_cpu_comes_up_late"),
+                                  "cspmu1.count_outlasts_all_its_cpus",
+                                  "cspmu1.counts_once_its_cpu_comes_up"),
                 version=version, dts="&cspmu1 { cpus = <&cpu1>; };")
 
 
@@ -251,9 +251,9 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("strict", _boot(STRICT, version))
     yield tap_case("hotplug", _hotplug(version))
 
-    probes = ("row15_no_unloading_under_an_event", "row15_unloading_waits_for_a_software_member",
-              "row16_probe_fails_at_each_step")
-    reloads = ("row16_reloads",)
+    probes = ("no_unloading_under_an_event", "unloading_waits_for_a_software_member",
+              "failed_probes_leave_nothing_behind")
+    reloads = ("reloads_leave_nothing_behind",)
     yield tap_case("probes", _modules("virt-a15", ("l2x0",), probes, version))
     yield tap_case("probes-arm64", _modules("virt-vhe", ARM64_MODULES, probes, version))
     for name, wanted in {

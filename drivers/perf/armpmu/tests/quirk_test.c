@@ -56,7 +56,7 @@ static void expect_loss_reported(struct kunit *test, struct fake *fake)
 	EXPECT_COUNT(test, event, RANGE - 1 + 11);
 }
 
-static void quirk_1_no_clean_wrap(struct kunit *test)
+static void counters_that_do_not_wrap_are_exact(struct kunit *test)
 {
 	EXPECT_EXACT(test, .desc.overflow = ARMPMU_SATURATES);
 	EXPECT_EXACT(test, .desc.overflow = ARMPMU_SATURATES, .nr_irqs = 1);
@@ -79,7 +79,7 @@ static void write_while_clocked(struct arm_pmu *pmu, const struct armpmu_counter
 	fake->counters[counter->index].value = (u32)value;
 }
 
-static void quirk_2_restricted_writes(struct kunit *test)
+static void restricted_writes_are_respected(struct kunit *test)
 {
 	struct fake *clocked = FAKE_BUILD(test, .nr_irqs = 1, .desc.max_rate = 1ULL << 50);
 
@@ -94,7 +94,7 @@ static void quirk_2_restricted_writes(struct kunit *test)
 	expect_exact(test, clocked, "written only while clocked");
 }
 
-static void quirk_3_resets_with_side_effects(struct kunit *test)
+static void ops_that_clear_counters_lose_nothing(struct kunit *test)
 {
 	EXPECT_EXACT(test, .desc.flags = ARMPMU_WRITE_CLEARS, .desc.overflow = ARMPMU_SATURATES);
 	EXPECT_EXACT(test, .desc.flags = ARMPMU_START_CLEARS);
@@ -114,7 +114,7 @@ static void expect_interrupts_suffice(struct kunit *test, struct fake *fake)
 	EXPECT_COUNT(test, writes, 4 * RANGE + 2);
 }
 
-static void quirk_4_interrupt_shapes(struct kunit *test)
+static void every_interrupt_wiring_works(struct kunit *test)
 {
 	struct fake *one_line = FAKE_CREATE(test, .nr_irqs = 1, .desc.max_rate = 1ULL << 50);
 	struct fake *sharer = FAKE_BUILD(test, .nr_irqs = 1, .desc.max_rate = 1ULL << 50);
@@ -134,7 +134,7 @@ static void quirk_4_interrupt_shapes(struct kunit *test)
 		     .desc.flags = ARMPMU_WRITES_ZERO, .desc.banks = { PACER(0), { 1, 3, 32 } });
 }
 
-static void quirk_5_mixed_widths(struct kunit *test)
+static void each_counter_uses_its_own_width(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .desc.banks = {
 		{ 0, 2, 32 }, { 2, 1, 40 }, { 3, 1, 48 }, { 4, 1, 64 } });
@@ -197,7 +197,7 @@ static void expect_places(struct kunit *test, struct fake *fake, const u64 *conf
 #define CONFIGS(...)	((const u64[]){ __VA_ARGS__ })
 #define PLACES(...)	((const int[]){ __VA_ARGS__, -1 })
 
-static void quirk_6_placement(struct kunit *test)
+static void placement_follows_the_backends_rules(struct kunit *test)
 {
 	const u64 anywhere = FAKE_BANK(0) | FAKE_BANK(1);
 
@@ -225,7 +225,7 @@ static void quirk_6_placement(struct kunit *test)
 		      PLACES(0, 2, 1));
 }
 
-static void quirk_7_shared_filters(struct kunit *test)
+static void a_shared_filter_has_one_value_at_a_time(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test);
 	struct perf_event *first = staged_open(fake, FAKE_READS | FAKE_SHARED(1), NULL);
@@ -263,7 +263,7 @@ static void enable_and_drain(struct arm_pmu *pmu, bool on)
 	fake->gate_open = on;
 }
 
-static void quirk_8_odd_enables(struct kunit *test)
+static void missing_and_slow_enables_are_exact(struct kunit *test)
 {
 	struct fake *draining = FAKE_BUILD(test);
 	struct perf_event *event;
@@ -321,7 +321,7 @@ static int interrupt_from_afar(void *data)
 	return 0;
 }
 
-static void quirk_9_not_plain_mmio(struct kunit *test)
+static void ops_behind_an_index_never_overlap(struct kunit *test)
 {
 	struct fake *fake = FAKE_BUILD(test, .lacks = ~0U,
 				       .desc.banks = { { 0, 1, 64, true, .code = FAKE_READS } });
@@ -350,7 +350,7 @@ static void quirk_9_not_plain_mmio(struct kunit *test)
 	EXPECT_COUNT(test, event, 321);
 }
 
-static void quirk_10_affinity_and_power(struct kunit *test)
+static void counts_outlast_the_only_cpu_and_the_clock(struct kunit *test)
 {
 	struct fake *fake = FAKE_BUILD(test, .nr_irqs = 1, .desc.flags = ARMPMU_STRICT_CPUS);
 	struct perf_event *event, *late;
@@ -384,16 +384,16 @@ static void quirk_10_affinity_and_power(struct kunit *test)
 }
 
 static struct kunit_case quirk_cases[] = {
-	KUNIT_CASE(quirk_1_no_clean_wrap),
-	KUNIT_CASE(quirk_2_restricted_writes),
-	KUNIT_CASE(quirk_3_resets_with_side_effects),
-	KUNIT_CASE(quirk_4_interrupt_shapes),
-	KUNIT_CASE(quirk_5_mixed_widths),
-	KUNIT_CASE(quirk_6_placement),
-	KUNIT_CASE(quirk_7_shared_filters),
-	KUNIT_CASE(quirk_8_odd_enables),
-	KUNIT_CASE_SLOW(quirk_9_not_plain_mmio),
-	KUNIT_CASE(quirk_10_affinity_and_power),
+	KUNIT_CASE(counters_that_do_not_wrap_are_exact),
+	KUNIT_CASE(restricted_writes_are_respected),
+	KUNIT_CASE(ops_that_clear_counters_lose_nothing),
+	KUNIT_CASE(every_interrupt_wiring_works),
+	KUNIT_CASE(each_counter_uses_its_own_width),
+	KUNIT_CASE(placement_follows_the_backends_rules),
+	KUNIT_CASE(a_shared_filter_has_one_value_at_a_time),
+	KUNIT_CASE(missing_and_slow_enables_are_exact),
+	KUNIT_CASE_SLOW(ops_behind_an_index_never_overlap),
+	KUNIT_CASE(counts_outlast_the_only_cpu_and_the_clock),
 	{}
 };
 

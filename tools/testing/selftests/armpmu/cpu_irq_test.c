@@ -142,7 +142,7 @@ TEST_F(untimed, every_cpu_is_interrupted)
 
 CPU_FIXTURE(spi, machine_has("irq=spi"), "an SPI for each CPU of a virt board")
 
-TEST_F(spi, row11_interrupt_without_overflow)
+TEST_F(spi, spurious_interrupt_changes_no_count)
 {
 	struct gic_line line = gic_line(GIC_PMU_SPI(0), 0);
 	struct perf_event_attr attr = loop_event();
@@ -172,7 +172,7 @@ TEST_F(spi, row11_interrupt_without_overflow)
 
 CPU_FIXTURE(affinity_absent, machine_has("affinity=absent"), "SPIs without interrupt-affinity")
 
-TEST_F(affinity_absent, row04_cpu_order_and_one_warning)
+TEST_F(affinity_absent, cpu_order_is_assumed_with_one_warning)
 {
 	expect_every_cpu_samples(_metadata);
 	EXPECT_EQ(1, affinity_complaints(" pmu:"));
@@ -180,7 +180,7 @@ TEST_F(affinity_absent, row04_cpu_order_and_one_warning)
 
 CPU_FIXTURE(affinity_beyond, machine_has("affinity=beyond"), "a tree with more CPUs than nr_cpus")
 
-TEST_F(affinity_beyond, row04_absent_cpu_is_skipped)
+TEST_F(affinity_beyond, absent_cpu_is_skipped)
 {
 	EXPECT_STREQ("0", pmu_text(this_pmu(), "cpus"));
 	expect_every_cpu_samples(_metadata);
@@ -200,22 +200,22 @@ static void expect_probe_failed(struct __test_metadata *_metadata, const char *n
 	EXPECT_EQ(1, affinity_complaints(node));
 }
 
-TEST_F(affinity_bad, row04_too_short)
+TEST_F(affinity_bad, too_short_a_list_is_refused)
 {
 	expect_probe_failed(_metadata, "pmu-short");
 }
 
-TEST_F(affinity_bad, row04_one_cpu_twice)
+TEST_F(affinity_bad, one_cpu_twice_is_refused)
 {
 	expect_probe_failed(_metadata, "pmu-twice");
 }
 
-TEST_F(affinity_bad, row04_another_pmus_cpu)
+TEST_F(affinity_bad, another_pmus_cpu_is_refused)
 {
 	expect_probe_failed(_metadata, "pmu-taken");
 }
 
-TEST_F(affinity_bad, row04_reordered_and_nothing_left_behind)
+TEST_F(affinity_bad, good_node_among_bad_ones_works)
 {
 	EXPECT_TRUE(is_bound("pmu-backwards"));
 	EXPECT_STREQ(machine_value("pmu"), this_pmu());

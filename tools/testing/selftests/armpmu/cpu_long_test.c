@@ -39,7 +39,7 @@ TEST_F(v3, samples_every_period)
  * A period of 2^32 + n makes the lower half wrap n instructions after the
  * reload, so the wrap can be moved across every instruction of a read.
  */
-TEST_F(v3, row09_values_only_rise)
+TEST_F(v3, values_only_rise)
 {
 	struct perf_event_attr attr = make_long(instructions_event());
 	uint64_t last = 0, span = 0, steps = 0, wrong = 0;

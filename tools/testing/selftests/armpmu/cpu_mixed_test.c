@@ -56,7 +56,7 @@ static void expect_split(struct __test_metadata *_metadata, const int cpus[2],
 		 (uintmax_t)seen[1].count, 3 * LOOP, 6 * LOOP);
 }
 
-TEST_F(mixed, row20_each_pmu_counts_its_own_cpus)
+TEST_F(mixed, each_pmu_counts_its_own_cpus)
 {
 	expect_split(_metadata, self->cpus, self->attrs);
 }
@@ -91,7 +91,7 @@ TEST_F(mixed, pmu_refuses_the_other_kind_of_cpu)
 		EXPECT_EQ(-ENOENT, perf_open(&self->attrs[kind], -1, self->cpus[!kind], -1));
 }
 
-TEST_F(mixed, row06_group_across_pmus)
+TEST_F(mixed, group_across_pmus_is_refused)
 {
 	for (int kind = 0; kind < 2; kind++) {
 		int leader = must_open(self->attrs[kind], 0, -1, -1);

@@ -79,7 +79,7 @@ FIXTURE_SETUP(power)
 
 FIXTURE_TEARDOWN(power) {}
 
-TEST_F(power, row13_total_covers_both_spells)
+TEST_F(power, total_covers_both_spells)
 {
 	struct perf_event_attr attr = loop_event(), cycles = attr;
 	int fds[3];
@@ -103,7 +103,7 @@ TEST_F(power, row13_total_covers_both_spells)
 		EXPECT_NEAR(3 * LOOP, perf_count(fds[1]), LOOP / 2);
 }
 
-TEST_F(power, row13_stopped_event_stays_stopped)
+TEST_F(power, stopped_event_stays_stopped)
 {
 	int running = must_open(loop_event(), variant->pid, variant->cpu, -1);
 	int stopped = must_open(loop_event(), variant->pid, variant->cpu, -1);
@@ -120,7 +120,7 @@ TEST_F(power, row13_stopped_event_stays_stopped)
 }
 
 /* Half a period runs on each side of the gap. */
-TEST_F(power, row13_period_goes_on)
+TEST_F(power, period_goes_on)
 {
 	struct perf_event_attr attr = loop_event();
 	struct ring ring;

@@ -35,7 +35,7 @@ static const char *errno_name(int error)
 
 CPU_FIXTURE(any, true, "")
 
-TEST_F(any, row05_too_many_under_a_hardware_leader)
+TEST_F(any, too_many_under_a_hardware_leader_are_refused)
 {
 	int leader = must_open(plain_event(), 0, -1, -1), error;
 
@@ -49,7 +49,7 @@ TEST_F(any, row05_too_many_under_a_hardware_leader)
 	EXPECT_EQ(EINVAL, refusal(member(cycles_event()), leader));
 }
 
-TEST_F(any, row05_too_many_under_a_software_leader)
+TEST_F(any, too_many_under_a_software_leader_are_refused)
 {
 	int leader = must_open(software_event(), 0, -1, -1), error;
 
@@ -69,7 +69,7 @@ TEST_F(any, disabled_members_take_no_counter)
 	EXPECT_EQ(EINVAL, refusal(member(plain_event()), leader));
 }
 
-TEST_F(any, row06_software_members_take_no_counter)
+TEST_F(any, software_members_take_no_counter)
 {
 	int leader = must_open(loop_event(), 0, -1, -1);
 	int clock = must_open(software_event(), 0, -1, leader);
@@ -97,7 +97,7 @@ TEST_F(any, another_pmus_event_comes_first)
 	EXPECT_EQ(ENOENT, refusal(attr, -1));
 }
 
-TEST_F(any, row19_generic_indices_out_of_range)
+TEST_F(any, generic_index_out_of_range_is_refused)
 {
 	static const struct {
 		uint32_t type;
@@ -146,7 +146,7 @@ TEST_F(no_filters, every_exclude_bit)
 
 CPU_FIXTURE(v3, this_pmu_is_v3(), "a PMUv3")
 
-TEST_F(v3, row19_lone_chain)
+TEST_F(v3, lone_chain_is_refused)
 {
 	int error = refusal(raw_event(CHAIN), -1);
 
@@ -154,7 +154,7 @@ TEST_F(v3, row19_lone_chain)
 	EXPECT_EQ(EINVAL, error);
 }
 
-TEST_F(v3, row19_threshold_past_the_maximum)
+TEST_F(v3, threshold_past_the_maximum_is_refused)
 {
 	unsigned long maximum = strtoul(pmu_text(this_pmu(), "caps/threshold_max"), NULL, 0);
 	struct perf_event_attr attr;
@@ -173,7 +173,7 @@ static const char *l2_pmu(void)
 
 CPU_FIXTURE(with_l2, pmu_exists(l2_pmu()), "an L2 PMU")
 
-TEST_F(with_l2, row06_cpu_and_l2_in_one_group)
+TEST_F(with_l2, cpu_and_l2_in_one_group_are_refused)
 {
 	struct perf_event_attr attr = member(instructions_event());
 	int l2 = pmu_open(l2_pmu(), "drreq", -1), cpu = pmu_cpu(l2_pmu()), error;

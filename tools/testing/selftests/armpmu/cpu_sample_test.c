@@ -105,7 +105,7 @@ TEST_F(any, frequency_mode_settles)
 }
 
 /* The other task's event takes the same counter, and is never due. */
-TEST_F(any, row10_overflow_meets_a_task_switch)
+TEST_F(any, overflow_meets_a_task_switch)
 {
 	struct partner partner = partner_start(NULL);
 	struct sampler mine = sampler_open(instructions_event(), PERIOD, 0);
@@ -123,7 +123,7 @@ TEST_F(any, row10_overflow_meets_a_task_switch)
 	partner_stop(&partner);
 }
 
-TEST_F(any, row10_overflow_meets_a_disable)
+TEST_F(any, overflow_meets_a_disable)
 {
 	struct sampler sampler = sampler_open(instructions_event(), PERIOD, 0);
 	struct sampler next = sampler_open(instructions_event(), 1 << 30, 0);
@@ -137,7 +137,7 @@ TEST_F(any, row10_overflow_meets_a_disable)
 	EXPECT_EQ(0, ring_drain(&next.ring));
 }
 
-TEST_F(any, row12_twins_read_the_same)
+TEST_F(any, twins_read_the_same)
 {
 	struct sampler leader = sampler_open(instructions_event(), PERIOD, 0);
 	struct perf_event_attr attr = instructions_event();
@@ -158,7 +158,7 @@ TEST_F(any, row12_twins_read_the_same)
 CPU_FIXTURE(two_cpus, online_cpus() > 1 && cpu_list_has(pmu_text(this_pmu(), "cpus"), 1),
 	    "CPUs 0 and 1 to be alike")
 
-TEST_F(two_cpus, row10_overflow_meets_a_migration)
+TEST_F(two_cpus, overflow_meets_a_migration)
 {
 	struct sampler sampler = sampler_open(instructions_event(), PERIOD, 0);
 

@@ -226,7 +226,7 @@ TEST_F(user, page_has_a_clock)
 	EXPECT_LT(by_page, perf_read(reader.fd).time_enabled);
 }
 
-TEST_F(user, row18_direct_read_agrees_across_migrations)
+TEST_F(user, direct_read_agrees_across_migrations)
 {
 	struct reader readers[] = {
 		reader_start(INST_RETIRED, CONFIG1_RDPMC),
@@ -247,7 +247,7 @@ TEST_F(user, row18_direct_read_agrees_across_migrations)
 	EXPECT_EQ(reads, agreed);
 }
 
-TEST_F(user, row18_task_without_an_event_sees_nothing)
+TEST_F(user, task_without_an_event_sees_nothing)
 {
 	struct partner partner = partner_start(die_if_counters_are_readable);
 	struct reader reader = reader_start(INST_RETIRED, CONFIG1_RDPMC);
@@ -294,7 +294,7 @@ static void look_after_other_task(unsigned long instructions, uint64_t values[CY
 }
 
 /* Which counter an event gets may vary, so compare the sums. */
-TEST_F(user, row18_counters_tell_nothing_of_another_task)
+TEST_F(user, counters_tell_nothing_of_another_task)
 {
 	uint64_t after_little[CYCLE_COUNTER + 1] = {}, after_much[CYCLE_COUNTER + 1] = {};
 	int64_t difference = 0;

@@ -133,19 +133,19 @@ TEST_F(v3, long_events_carry)
 
 CPU_FIXTURE(none, machine_has("irq=none"), "a PMU node without an interrupt")
 
-TEST_F(none, row01_count_is_whole)
+TEST_F(none, count_is_whole)
 {
 	expect_whole_asleep(_metadata, 0);
 }
 
-TEST_F(none, row01_sampling_is_refused)
+TEST_F(none, sampling_is_refused)
 {
 	EXPECT_EQ(EOPNOTSUPP, sampling_refusal());
 }
 
 CPU_FIXTURE(shared, machine_has("irq=shared"), "one SPI for all CPUs")
 
-TEST_F(shared, row02_every_cpu_counts)
+TEST_F(shared, every_cpu_counts)
 {
 	struct perf_event_attr attr = raw_event(CPU_CYCLES);
 	struct stopwatch watches[MAX_CPUS];
@@ -166,7 +166,7 @@ TEST_F(shared, row02_every_cpu_counts)
 
 CPU_FIXTURE(dead, machine_has("irq=dead"), "an interrupt that never fires")
 
-TEST_F(dead, row03_count_is_whole_and_the_log_says_why)
+TEST_F(dead, count_is_whole_and_the_log_says_why)
 {
 	expect_whole_asleep(_metadata, 0);
 	observed("%d log lines", boot_log_count("interrupt is dead"));

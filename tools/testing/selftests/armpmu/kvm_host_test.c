@@ -199,12 +199,12 @@ static void compare_rotating(struct __test_metadata *_metadata, const char *pmu,
 	TH_LOG("%u events; the scaled counts are within %.2f%%", events, worst);
 }
 
-TEST_F_TIMEOUT(kvm_host, row17_events_rotate_across_guest_entries, 120)
+TEST_F_TIMEOUT(kvm_host, events_rotate_across_guest_entries, 120)
 {
 	compare_rotating(_metadata, self->pmu, self->vmm, run_mix);
 }
 
-TEST_F_TIMEOUT(kvm_host, row17_events_rotate_while_the_guest_runs, 120)
+TEST_F_TIMEOUT(kvm_host, events_rotate_while_the_guest_runs, 120)
 {
 	compare_rotating(_metadata, self->pmu, self->vmm, run_guest_only);
 }
@@ -438,7 +438,7 @@ static uint64_t direct_read_agrees(const struct mapped_event *event)
 	return readable && before < value && value < perf_count(event->fd);
 }
 
-TEST_F(kvm_host, row18_direct_reads_after_running_a_vcpu)
+TEST_F(kvm_host, direct_reads_after_running_a_vcpu)
 {
 	struct perf_event_attr attr = instructions(self->pmu, "inst_retired,rdpmc", HOST);
 	struct mapped_event event;
@@ -452,7 +452,7 @@ TEST_F(kvm_host, row18_direct_reads_after_running_a_vcpu)
 	EXPECT_COUNT(10 * LENGTH, 30 * GLUE, perf_count(event.fd));
 }
 
-TEST_F_TIMEOUT(kvm_host, row18_a_task_without_events_sees_nothing, 120)
+TEST_F_TIMEOUT(kvm_host, a_task_without_events_sees_nothing, 120)
 {
 	struct perf_event_attr attr = instructions(self->pmu, "inst_retired,rdpmc", HOST);
 	unsigned int entries = 0;

@@ -162,7 +162,7 @@ TEST_F(count, more_events_than_counters_take_turns)
 	EXPECT_EQ(since(pmu, self->event, before).counted, sum);
 }
 
-TEST_F_TIMEOUT(count, row08_exact_at_the_top_rate, PATIENCE)
+TEST_F_TIMEOUT(count, exact_at_the_top_rate, PATIENCE)
 {
 	int fd = system_start(&self->pmu, self->event);
 	struct model_totals seen = stream(&self->pmu, self->event, SEVERAL_WRAPS);
@@ -195,7 +195,7 @@ static uint64_t unhandled_stamps(void)
 	return sum;
 }
 
-TEST_F(count, row11_spurious_interrupt)
+TEST_F(count, spurious_interrupt_changes_no_count)
 {
 	int fd = system_start(&self->pmu, self->event);
 	uint64_t stamps = unhandled_stamps();
@@ -211,7 +211,7 @@ TEST_F(count, row11_spurious_interrupt)
 	EXPECT_EQ(1001, perf_count(fd));
 }
 
-TEST_F_TIMEOUT(count, row12_twins_read_the_same, PATIENCE)
+TEST_F_TIMEOUT(count, twins_read_the_same, PATIENCE)
 {
 	int leader = system_open(&self->pmu, self->event, -1);
 	int twin = system_open(&self->pmu, self->event, leader);
@@ -229,7 +229,7 @@ TEST_F_TIMEOUT(count, row12_twins_read_the_same, PATIENCE)
 	EXPECT_EQ(since(&self->pmu, self->event, before).counted, 2 * perf_count(leader));
 }
 
-TEST_F_TIMEOUT(count, row13_suspend, PATIENCE)
+TEST_F_TIMEOUT(count, count_outlasts_suspend, PATIENCE)
 {
 	const struct system_pmu *pmu = &self->pmu;
 	int running = system_start(pmu, self->event);
@@ -300,7 +300,7 @@ FIXTURE_TEARDOWN(full)
 {
 }
 
-TEST_F(full, row08_loss_is_logged)
+TEST_F(full, loss_is_logged)
 {
 	const struct system_pmu *pmu = &self->pmu;
 	uint32_t event = pmu->kind->quiet[0];

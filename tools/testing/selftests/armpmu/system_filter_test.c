@@ -108,7 +108,7 @@ TEST_F(filter, picks_its_ids)
 	}
 }
 
-TEST_F(filter, row07_two_values_in_a_group)
+TEST_F(filter, two_filter_values_in_a_group_are_refused)
 {
 	int leader = pmu_open(self->pmu.name, variant->only_a, -1);
 	int other = pmu_open(self->pmu.name, variant->only_b, leader);
@@ -128,7 +128,7 @@ TEST_F(filter, row07_two_values_in_a_group)
 	}
 }
 
-TEST_F(filter, row07_two_values_apart)
+TEST_F(filter, two_filter_values_take_turns)
 {
 	const uint64_t rates[] = { 1000000, 5000000 };
 	int fds[2];
@@ -150,7 +150,7 @@ TEST_F(filter, row07_two_values_apart)
 	}
 }
 
-TEST_F(filter, row13_filter_outlasts_suspend)
+TEST_F(filter, filter_outlasts_suspend)
 {
 	uint64_t power_downs = model_status(self->pmu.model).power_downs;
 	int fd = system_start_terms(&self->pmu, variant->only_b);

@@ -114,7 +114,7 @@ static int only_cpu(const char *pmu)
 	return cpu;
 }
 
-TEST_F(life, row14_owner_goes_offline)
+TEST_F(life, count_outlasts_its_owner)
 {
 	const struct system_pmu *pmu = &self->pmu;
 	/* More than fits, so the timer or the interrupt must work on the new CPU. */
@@ -140,7 +140,7 @@ TEST_F(life, row14_owner_goes_offline)
 		EXPECT_TRUE(interrupts_go_to(pmu->name, heir));
 }
 
-TEST_F(life, row14_all_its_cpus_go_offline)
+TEST_F(life, count_outlasts_all_its_cpus)
 {
 	const struct system_pmu *pmu = &self->pmu;
 	int fd = system_start(pmu, self->event);
@@ -159,7 +159,7 @@ TEST_F(life, row14_all_its_cpus_go_offline)
 	EXPECT_EQ(1234, perf_count(fd));
 }
 
-TEST_F(life, row14_its_cpu_comes_up_late)
+TEST_F(life, counts_once_its_cpu_comes_up)
 {
 	const struct system_pmu *pmu = &self->pmu;
 
@@ -176,7 +176,7 @@ TEST_F(life, row14_its_cpu_comes_up_late)
 	EXPECT_TRUE(counts(pmu));
 }
 
-TEST_F(life, row15_no_unloading_under_an_event)
+TEST_F(life, no_unloading_under_an_event)
 {
 	char pattern[PATH_MAX];
 	int fd, unloaded;
@@ -200,7 +200,7 @@ TEST_F(life, row15_no_unloading_under_an_event)
 	EXPECT_EQ(0, model_status(self->pmu.model).running);
 }
 
-TEST_F(life, row15_unloading_waits_for_a_software_member)
+TEST_F(life, unloading_waits_for_a_software_member)
 {
 	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	int leader, member, status;
@@ -299,7 +299,7 @@ static void expect_holdings(struct __test_metadata *_metadata, const struct hold
 		TH_LOG("%s", file_contents(KMEMLEAK));
 }
 
-TEST_F_TIMEOUT(life, row16_reloads, PATIENCE)
+TEST_F_TIMEOUT(life, reloads_leave_nothing_behind, PATIENCE)
 {
 	int file = self->module ? open_module(self->module) : -1;
 	struct holdings before = take_stock();
@@ -345,7 +345,7 @@ static bool probe_failing(const char *device, int nth)
 	return !atoi(left);
 }
 
-TEST_F_TIMEOUT(life, row16_probe_fails_at_each_step, PATIENCE)
+TEST_F_TIMEOUT(life, failed_probes_leave_nothing_behind, PATIENCE)
 {
 	int file = self->module ? open_module(self->module) : -1;
 	struct holdings before = take_stock();

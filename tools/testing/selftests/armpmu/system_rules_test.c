@@ -98,7 +98,7 @@ TEST_F(rules, needs_privilege)
 	EXPECT_GT(0, perf_open(&self->attr, 0, -1, -1));
 }
 
-TEST_F(rules, row05_group_too_big)
+TEST_F(rules, too_many_under_a_hardware_leader_are_refused)
 {
 	int leader = system_open(&self->pmu, self->event, -1);
 
@@ -110,7 +110,7 @@ TEST_F(rules, row05_group_too_big)
 	EXPECT_LT(0, perf_read(leader).time_running);
 }
 
-TEST_F(rules, row05_group_too_big_under_software)
+TEST_F(rules, too_many_under_a_software_leader_are_refused)
 {
 	int leader = open_software(self->cpu, -1), member = -1;
 
@@ -124,7 +124,7 @@ TEST_F(rules, row05_group_too_big_under_software)
 	EXPECT_LT(0, perf_read(member).time_running);
 }
 
-TEST_F(rules, row06_group_across_pmus)
+TEST_F(rules, group_across_pmus_is_refused)
 {
 	const struct pmu_kind *kinds[] = { &kind_l2x0, &kind_cci400, &kind_cspmu0, &kind_cspmu1 };
 	struct perf_event_attr cycles = event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
@@ -146,7 +146,7 @@ TEST_F(rules, row06_group_across_pmus)
 	}
 }
 
-TEST_F(rules, row06_software_members_take_no_counter)
+TEST_F(rules, software_members_take_no_counter)
 {
 	int leader = system_open(&self->pmu, self->event, -1);
 
@@ -213,7 +213,7 @@ FIXTURE_TEARDOWN(codes)
 {
 }
 
-TEST_F(codes, row19_unknown_event)
+TEST_F(codes, unknown_event_is_refused)
 {
 	ASSERT_LE(0, system_open(&self->pmu, variant->kind->quiet[0], -1));
 	for (const uint64_t *code = variant->kind->unknown; *code; code++) {
