@@ -24,6 +24,7 @@ class Boot:
     drivers: str = "armpmu"
     version: str = "6.12"
     flavours: tuple[str, ...] = ()
+    perf_fixes: bool = False
     cpus: int = 2
     icount: bool = False
     share: Path | None = None
@@ -38,7 +39,8 @@ class Boot:
 
     @property
     def kernel(self) -> kernel.Kernel:
-        return kernel.Kernel(BOARDS[self.board].arch, self.version, self.drivers, self.flavours)
+        return kernel.Kernel(BOARDS[self.board].arch, self.version, self.drivers, self.flavours,
+                             self.perf_fixes)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -110,6 +112,19 @@ def write_if_changed(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     path.write_bytes(content)
+
+
+def patched(stage: Stage, pristine: Path, patches: Iterable[Path]) -> dict[str, bytes]:
+    """What the files that these patches touch hold afterwards. The source is only read."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for patch in patches:
+            for target in re.findall(r"^--- a/(\S+)", patch.read_text(), re.MULTILINE):
+                if not (scratch / target).exists():
+                    write_if_changed(scratch / target, (pristine / target).read_bytes())
+            stage.run("patch", "-p1", "--forward", "--no-backup-if-mismatch", "--input", patch,
+                      cwd=scratch)
+        return {str(path.relative_to(scratch)): path.read_bytes() for path in files_in(scratch)}
 
 
 def overlaid(name: str, pristine: Path, files: Mapping[str, bytes]) -> Path:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import sources, tree
-from .cache import CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock, overlaid
+from .cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock, overlaid,
+                    patched)
 
 CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-",
                  "x86_64": "x86_64-linux-gnu-"}
@@ -30,6 +31,12 @@ class Kernel:
     version: str = "6.12"
     drivers: str = "armpmu"
     flavours: tuple[str, ...] = ()
+    #: With the optional fixes to perf's core.
+    perf_fixes: bool = False
+
+    @property
+    def patches(self) -> list[Path]:
+        return sorted(REPO.glob("perf-fixes/*.patch")) if self.perf_fixes else []
 
     def __str__(self) -> str:
         return " ".join([f"Linux {self.version} for {self.arch}", *self.flavours,
@@ -80,6 +87,7 @@ def _source_tree(stage: Stage, name: str, kernel: Kernel) -> Path:
     """The kernel's source with armpmu laid over it, as the user's own tree stands now."""
     pristine = sources.linux(kernel.version)
     files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
+    files |= patched(stage, pristine, kernel.patches)
     linux = overlaid(name, pristine, files)
     if state := sources.users_linux_state():
         copied = linux.with_name("state")
@@ -142,5 +150,5 @@ def build(kernel: Kernel) -> Path:
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),
                          *filter(None, [sources.users_linux_state()]), *kernel.fragments, *code,
-                         *kernel.variables]
+                         *kernel.variables, *kernel.patches]
     return cached("kernel", inputs, f"building {kernel} (5 minutes the first time)", fill)

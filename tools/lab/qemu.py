@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build QEMU with the lab's device models."""
 
-import re
 import shutil
-import tempfile
 from pathlib import Path
 
 from . import debian, sources
-from .cache import CACHE, JOBS, LAB, Stage, cached, digest, files_in, lock, overlaid
+from .cache import CACHE, JOBS, LAB, Stage, cached, digest, files_in, lock, overlaid, patched
 
 MODELS = LAB / "models"
 #: Where the models go in QEMU's tree.
@@ -24,20 +22,10 @@ DEVICES = b"CONFIG_ARM_VIRT=y\nCONFIG_VEXPRESS=y\nCONFIG_PLATFORM_BUS=y\n"
 
 def _changed_files(stage: Stage, pristine: Path) -> dict[str, bytes]:
     """The models, and QEMU's own files as the patches leave them."""
-    files = {"configs/devices/aarch64-softmmu/lab.mak": DEVICES}
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        for path in files_in(MODELS):
-            if path.suffix != ".patch":
-                files[f"{MODELS_IN_QEMU}/{path.relative_to(MODELS)}"] = path.read_bytes()
-                continue
-            for target in re.findall(r"^--- a/(\S+)", path.read_text(), re.MULTILINE):
-                if not (scratch / target).exists():
-                    (scratch / target).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(pristine / target, scratch / target)
-            stage.run("patch", "-p1", "--no-backup-if-mismatch", "--input", path, cwd=scratch)
-        return files | {str(path.relative_to(scratch)): path.read_bytes()
-                        for path in files_in(scratch)}
+    return {"configs/devices/aarch64-softmmu/lab.mak": DEVICES,
+            **{f"{MODELS_IN_QEMU}/{path.relative_to(MODELS)}": path.read_bytes()
+               for path in files_in(MODELS) if path.suffix != ".patch"},
+            **patched(stage, pristine, sorted(MODELS.glob("*.patch")))}
 
 
 def build() -> Path:
