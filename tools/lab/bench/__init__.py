@@ -3,6 +3,7 @@
 
 import itertools
 import re
+import statistics
 from collections.abc import Iterator, Mapping
 
 from ..cache import REPO, LabError
@@ -10,7 +11,7 @@ from ..settings import Settings
 from ..sources import LINUX_SUITES
 from . import footprint
 from .measure import Cost, Metric, measure
-from .rows import A15, FLOOR, FLOOR_MARGIN, FLOORED, ROWS, VHE, Row
+from .rows import A15, FLOOR, FLOOR_MARGIN, FLOORED, ROWS, SYSTEM_MEAN_LIMIT, VHE, Row
 from .table import SIDES, Line, Table
 
 PROFILES = REPO / "out/bench-profiles.txt"
@@ -43,7 +44,18 @@ def _lines(row: Row, costs: Costs) -> Iterator[Line]:
         if row.untouched and metric is Metric.IN_DRIVER:
             yield Line(row.name, metric.value, figures, zero=True)
         else:
-            yield Line(row.name, metric.value, figures, limit)
+            yield Line(row.name, metric.value, figures, limit,
+                       spare=row.spare_accesses if metric is Metric.ACCESSES else None)
+
+
+def _system_mean(costs: Costs) -> Iterator[Line]:
+    """The mean of the ratios, as a percentage. It is judged only over all of its rows."""
+    rows = [costs.get(row.name, {}) for row in ROWS if row.spare_accesses is not None]
+    if all(len(sides) == len(SIDES) for sides in rows):
+        mean = statistics.mean(sides["armpmu"].each(Metric.INSTRUCTIONS) /
+                               sides["mainline"].each(Metric.INSTRUCTIONS) for sides in rows)
+        yield Line(f"{len(rows)} rows with limits", Metric.INSTRUCTIONS.value,
+                   {"mainline": 100, "armpmu": 100 * mean}, SYSTEM_MEAN_LIMIT)
 
 
 def _profile(row: Row, side: str, cost: Cost) -> Iterator[str]:
@@ -85,6 +97,9 @@ def main(settings: Settings) -> int:
             table.show(f"Per operation on {machine.title}",
                        [*(line for row in rows for line in _lines(row, costs)),
                         *_allocations(rows, measured)])
+
+    if mean := list(_system_mean(costs)):
+        table.show("The system PMUs' mean, in percent", mean)
 
     for name, (machine, function) in FOOTPRINTS.items():
         if name in chosen:

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the benchmark measures, and the limits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .measure import Cost, Machine, Metric
 
@@ -30,10 +31,34 @@ TARGETS: dict[str, Limits] = {
 #: A trap costs what KVM makes it cost, so this row may also cost so many times the floor.
 FLOORED, FLOOR, FLOOR_MARGIN = "kvm/round-6", "vhe/kvm-floor", 1.15
 
-#: A PMU, and more events than it has counters. The guest's own traffic never causes the second.
-L2X0 = "$l2x0 srrcvd srconf epfrcvd"
-CCI_400 = "CCI_400_r1 " + " ".join(f"source=1,event={code}" for code in range(5))
-CCI_550 = "CCI_550 " + " ".join(f"source=1,event={code}" for code in range(9))
+#: No system PMU's row may cost more instructions than this, and their mean no more than that.
+SYSTEM_LIMIT, SYSTEM_MEAN_LIMIT = 1.10, 1.00
+#: A system PMU may take so many accesses more than mainline for each event, and for each group.
+SPARE_ACCESSES = 2
+
+
+class SystemPmu(NamedTuple):
+    """A PMU, and events for the workload. The guest's own traffic never causes the first."""
+
+    label: str
+    name: str
+    counters: int
+    events: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *self.events])
+
+
+def _codes(terms: str, codes: Iterable[int]) -> tuple[str, ...]:
+    return tuple(f"{terms}={code}" for code in codes)
+
+
+L2X0 = SystemPmu("l2x0", "$l2x0", 2, ("srrcvd", "srconf", "epfrcvd"))
+CCI_400 = SystemPmu("cci400", "CCI_400_r1", 4, _codes("source=1,event", range(5)))
+CCI_550 = SystemPmu("cci550", "CCI_550", 8, _codes("source=1,event", range(9)))
+CSPMU = SystemPmu("cspmu", "arm_cspmu_0", 4, _codes("event", range(32, 37)))
+DDR = SystemPmu("ddr", "imx8_ddr0", 3, _codes("event", range(0x30, 0x34)))
+PMCG = SystemPmu("pmcg", "smmuv3_pmcg_c300", 4, _codes("event", range(2, 6)))
 
 
 @dataclass(frozen=True)
@@ -51,6 +76,8 @@ class Row:
     hot: bool = True
     #: No instruction of the driver may run.
     untouched: bool = False
+    #: If set, the row is one of the system PMUs' mean, and may take so many more accesses.
+    spare_accesses: int | None = None
 
     @property
     def name(self) -> str:
@@ -89,8 +116,8 @@ def _cpu_rows(machine: Machine) -> Iterator[Row]:
 
 
 def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
-    for verb, times in [("open", 1), ("rotate", 200)]:
-        few, many = (f"{verb} {times} {events} {pmu}" for events in (100, 1000))
+    for verb, arguments in [("open", "1"), ("rotate", "200 1 0")]:
+        few, many = (f"{verb} {arguments} {events} {pmu}" for events in (100, 1000))
         shown: Limits = {Metric.INSTRUCTIONS: None}
         hot = verb == "rotate"
         if not hot:
@@ -100,15 +127,27 @@ def _scale_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
         yield Row(machine, f"{name}-{verb}-growth", many, TIME_NO_WORSE, baseline=few, hot=hot)
 
 
-def _system_rows(machine: Machine, name: str, pmu: str) -> Iterator[Row]:
-    for step, verb in enumerate(["start", "read", "stop"]):
-        yield Row(machine, f"{name}-{verb}", f"step 5 {step} 0 {pmu}", NO_WORSE)
-        yield Row(machine, f"{name}-{verb}-beside", f"step 5 {step} 1 {pmu}",
-                  {**NO_WORSE, Metric.MISSED: 1.0})
-    # Polling goes on with one event too, and has the next row to itself.
-    yield Row(machine, f"{name}-rotate", f"rotate 2000 {len(pmu.split()) - 1} {pmu}",
-              NO_WORSE, backdrop=f"hold 2000 1 {pmu}")
-    yield Row(machine, f"{name}-second", f"count 30 {pmu}",
+def _system_rows(machine: Machine, pmu: SystemPmu) -> Iterator[Row]:
+    """Each operation alone, beside a running event, and on the largest group that leaves room."""
+    group = max(pmu.counters - 1, 2)
+    for suffix, size, beside in [("", 1, False), ("-beside", 1, True),
+                                 ("-group", group, group < pmu.counters)]:
+        def row(verb: str, scenario: str, sets: int, backdrop: str = "") -> Row:
+            # A start with nothing else running resets the block.
+            judged = suffix and (beside or verb != "start")
+            limits = {**dict.fromkeys([*NO_WORSE, *([Metric.MISSED] if beside else [])]),
+                      Metric.INSTRUCTIONS: SYSTEM_LIMIT if judged else None}
+            spare = SPARE_ACCESSES * sets * (size + (size > 1))
+            return Row(machine, f"{pmu.label}-{verb}{suffix}", scenario, limits, backdrop=backdrop,
+                       spare_accesses=spare if judged else None)
+
+        for step, verb in enumerate(["start", "read", "stop"]):
+            yield row(verb, f"step 5 {step} {size} {beside:d} {pmu}", 1)
+        # One more than fits. Polling goes on without rotation too, and has the last row to itself.
+        sets = (pmu.counters - beside) // size + 1
+        yield row("rotate", f"rotate 2000 {size} {beside:d} {sets * size} {pmu}", sets,
+                  backdrop=f"hold 2000 {size} {beside:d} {size} {pmu}")
+    yield Row(machine, f"{pmu.label}-second", f"count 30 {pmu}",
               dict.fromkeys([Metric.IN_DRIVER, Metric.ACCESSES, Metric.MISSED]), hot=False)
 
 
@@ -120,13 +159,12 @@ ROWS = [
     *_cpu_rows(VHE),
     Row(VHE, "kvm-floor", "floor 200", {Metric.INSTRUCTIONS: None}, hot=False),
     *_scale_rows(VHE, "cpu", "cpu"),
-    *_system_rows(VHE, "cci550", CCI_550),
+    *(row for pmu in (CCI_550, CSPMU, DDR, PMCG) for row in _system_rows(VHE, pmu)),
     _idle_row(VHE),
     *_cpu_rows(KVM),
     *_cpu_rows(A710),
     *_cpu_rows(A15),
-    *_system_rows(A15, "l2x0", L2X0),
-    *_system_rows(A15, "cci400", CCI_400),
-    *_scale_rows(A15, "l2x0", L2X0),
+    *(row for pmu in (L2X0, CCI_400) for row in _system_rows(A15, pmu)),
+    *_scale_rows(A15, "l2x0", str(L2X0)),
     _idle_row(A15),
 ]

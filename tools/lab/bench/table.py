@@ -25,6 +25,8 @@ class Line:
     limit: float | None = None
     #: armpmu's figure must be exactly zero, whatever mainline's is.
     zero: bool = False
+    #: armpmu's figure may pass mainline's by this much.
+    spare: int | None = None
 
     @property
     def ratio(self) -> float | None:
@@ -41,9 +43,19 @@ class Line:
         """None if there is nothing to judge."""
         if self.zero and "armpmu" in self.figures:
             return not self.figures["armpmu"]
-        if self.limit is None or len(self.figures) < len(SIDES):
+        if len(self.figures) < len(SIDES):
             return None
-        return (self.ratio or 0) <= self.limit
+        if self.spare is not None:
+            return round(self.figures["armpmu"] - self.figures["mainline"], 1) <= self.spare
+        return None if self.limit is None else (self.ratio or 0) <= self.limit
+
+    @property
+    def shown_limit(self) -> str:
+        if self.zero:
+            return "zero"
+        if self.spare is not None:
+            return f"+{self.spare}"
+        return "" if self.limit is None else f"{self.limit:.2f}"
 
 
 class Table:
@@ -55,10 +67,9 @@ class Table:
         previous = ""
         for line in lines:
             ratio = "" if line.ratio in (None, math.inf) else f"{line.ratio:.2f}"
-            limit = "zero" if line.zero else "" if line.limit is None else f"{line.limit:.2f}"
             print(LAYOUT.format("" if line.row == previous else line.row, line.metric,
                                 *(_figure(line.figures.get(side)) for side in SIDES), ratio,
-                                limit,
+                                line.shown_limit,
                                 "MISSED" if line.holds is False else "").rstrip(), flush=True)
             previous = line.row
             if line.holds is not None:

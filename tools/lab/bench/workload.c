@@ -382,17 +382,19 @@ static struct perf_event_attr nth_event(unsigned int n)
 	return attr;
 }
 
-static int open_on_cpu(struct perf_event_attr attr)
+static int open_on_cpu(struct perf_event_attr attr, int leader)
 {
-	return opened(perf_open(&attr, -1, 0, -1));
+	return opened(perf_open(&attr, -1, 0, leader));
 }
 
-/* Count the second event of the arguments meanwhile, to see how many of them are missed. */
-static void add_bystander(void)
+/* Count the next argument's event meanwhile, to see how many of them are missed. */
+static void add_bystander(bool pinned)
 {
-	struct perf_event_attr attr = nth_event(1);
+	struct perf_event_attr attr = nth_event(0);
 
-	open_on_cpu(attr);
+	next_word();
+	attr.pinned = pinned;
+	open_on_cpu(attr, -1);
 	streamed = attr.config;
 	model_stream(model, streamed, 0, STREAM_RATE, MODEL_FOREVER);
 }
@@ -402,49 +404,55 @@ static void read_one(int fd)
 	perf_read(fd);
 }
 
-/* STEP BYSTANDER PMU EVENT EVENT: a window around one step of start, read and stop */
+/* STEP SIZE BYSTANDER PMU EVENT...: a window around one step of start, read and stop */
 static void bench_step(void)
 {
-	static void (*const steps[])(int fd) = { perf_enable, read_one, perf_disable };
-	unsigned int measured = next_number(2), bystander = next_number(1);
+	unsigned int measured = next_number(2), size = next_number(MAX_GROUP);
+	void (*const steps[])(int fd) = {
+		perf_enable, size > 1 ? read_and_drop : read_one, perf_disable
+	};
+	unsigned int bystander = next_number(1);
 	struct perf_event_attr attr;
-	int fd;
+	int leader;
 
 	choose_pmu();
 	if (bystander)
-		add_bystander();
+		add_bystander(false);
 	attr = nth_event(0);
-	fd = open_on_cpu(attr);
-	perf_disable(fd);
+	attr.read_format |= size > 1 ? PERF_FORMAT_GROUP : 0;
+	leader = open_on_cpu(attr, -1);
+	for (unsigned int n = 1; n < size; n++)
+		open_on_cpu(nth_event(n), leader);
+	perf_disable(leader);
 
 	settle();
 	for (int i = 0; i < times; i++) {
 		for (int step = 0; step < 3; step++) {
 			if (step == measured)
 				begin_window();
-			steps[step](fd);
+			steps[step](leader);
 			if (step == measured)
 				end_window(1);
 			if (!step)
 				model_inject(model, attr.config, 1);
 		}
 	}
-	if (perf_count(fd) < times)
+	if ((size > 1 ? read_group(leader).counts[0] : perf_count(leader)) < times)
 		errx(1, "%s did not count", pmu);
 }
 
-/* PMU EVENT EVENT: TIMES seconds in which only the bystander runs */
+/* PMU EVENT: TIMES seconds in which only the bystander runs */
 static void bench_count(void)
 {
 	choose_pmu();
-	add_bystander();
+	add_bystander(false);
 	measure_sleep();
 }
 
 static struct perf_event_attr events[MAX_OPEN];
 
 /* NUMBER PMU [EVENT...] */
-static unsigned int describe_events(void)
+static unsigned int describe_events(bool bystander)
 {
 	const struct rlimit files = { 2 * MAX_OPEN, 2 * MAX_OPEN };
 	unsigned int number = next_number(MAX_OPEN);
@@ -452,6 +460,8 @@ static unsigned int describe_events(void)
 	if (setrlimit(RLIMIT_NOFILE, &files))
 		err(1, "raising the limit on open files");
 	choose_pmu();
+	if (bystander)
+		add_bystander(true);
 	for (unsigned int n = 0; n < number; n++)
 		events[n] = nth_event(n);
 	return number;
@@ -459,21 +469,29 @@ static unsigned int describe_events(void)
 
 static void bench_open(void)
 {
-	unsigned int number = describe_events();
+	unsigned int number = describe_events(false);
 
 	begin_window();
 	for (unsigned int n = 0; n < number; n++)
-		open_on_cpu(events[n]);
+		open_on_cpu(events[n], -1);
 	end_window(number);
 }
 
-/* TIMES is in milliseconds. If the events had to rotate, the profile tells how often. */
+/*
+ * SIZE BYSTANDER NUMBER PMU [EVENT...]: so many events, in groups of that size. TIMES is in
+ * milliseconds. If the events had to rotate, the profile tells how often.
+ */
 static void bench_hold(void)
 {
-	unsigned int number = describe_events();
+	unsigned int size = next_number(MAX_GROUP), number = describe_events(next_number(1));
+	int leader = -1;
 
-	for (unsigned int n = 0; n < number; n++)
-		open_on_cpu(events[n]);
+	for (unsigned int n = 0; n < number; n++) {
+		if (n % size)
+			open_on_cpu(events[n], leader);
+		else
+			leader = open_on_cpu(events[n], -1);
+	}
 	settle();
 	begin_window();
 	usleep(times * (US_PER_SECOND / 1000));
