@@ -89,7 +89,7 @@ static bool is_running(struct pmu *pmu, struct counter *counter)
 	return pmu->gate && counter->enabled;
 }
 
-static bool is_full(struct counter *counter)
+static bool is_full(const struct counter *counter)
 {
 	return counter->saturates && counter->value == counter->max;
 }
@@ -171,14 +171,15 @@ void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count)
 	halted = is_halted(pmu);
 
 	for_each_counter(counter, pmu) {
-		uint64_t taken;
+		uint64_t taken = 0;
 
 		if (counter->event != event || !is_running(pmu, counter))
 			continue;
 		selected = true;
 		if (!passes(pmu, counter, id))
 			continue;
-		taken = halted ? 0 : advance(pmu, counter, count);
+		if (!halted && !(counter->halted_by && is_full(counter->halted_by)))
+			taken = advance(pmu, counter, count);
 		totals->counted += taken;
 		totals->missed_saturated += count - taken;
 	}

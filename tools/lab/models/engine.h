@@ -33,6 +33,8 @@ struct counter {
 	bool saturates;
 	/* While it is full, no counter of this PMU counts. */
 	bool halts_all;
+	/* If set, this one stands still while that one is full. */
+	const struct counter *halted_by;
 	bool enabled;
 	bool irq_enabled;
 	bool overflowed;

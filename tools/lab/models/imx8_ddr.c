@@ -3,6 +3,11 @@
  * The PMU of the i.MX8 DDR controllers. Counter 0 counts cycles, gates the other
  * three and halts them when it is full. An ID has the AXI ID in bits 15:0, and
  * for the i.MX8DXL the port in bits 18:16.
+ *
+ * On the i.MX8MP each event counter has a byte counter beside it, which runs
+ * whatever the event is, and stops its partner when it is full (Linux commit
+ * e89ecd836886). No source says which bytes it counts for an event that is not
+ * filtered, so here it counts all.
  */
 #include "qemu/osdep.h"
 
@@ -22,6 +27,8 @@
 
 #define EVENT_AXID_READ		0x41
 #define EVENT_AXID_WRITE	0x42
+/* No selector holds this. A test injects it to move the byte counters. */
+#define EVENT_ALL_BYTES		0x100
 
 enum soc { IMX8, IMX8M, IMX8MP, IMX8DXL, SOCS };
 
@@ -46,6 +53,8 @@ static const struct feed feeds[] = {
 	{ 0x38, BUS_WRITE, 1 },
 	{ EVENT_AXID_READ, BUS_READ, 1 },
 	{ EVENT_AXID_WRITE, BUS_WRITE, 1 },
+	{ EVENT_ALL_BYTES, BUS_READ, LINE_BYTES },
+	{ EVENT_ALL_BYTES, BUS_WRITE, LINE_BYTES },
 	{ }
 };
 
@@ -61,6 +70,11 @@ static bool ddr_realize(void *model, Error **errp)
 	return false;
 }
 
+static struct counter *byte_counter(struct ddr *ddr, unsigned int n)
+{
+	return &ddr->pmu.counters[COUNTERS + n];
+}
+
 static void ddr_reset(void *model)
 {
 	struct ddr *ddr = model;
@@ -68,6 +82,11 @@ static void ddr_reset(void *model)
 
 	for (int n = 0; n < COUNTERS; n++)
 		pmu_add_counter(model, n, 32)->saturates = !n || ddr->soc == IMX8MP;
+	for (int n = 1; n < COUNTERS && ddr->soc == IMX8MP; n++) {
+		pmu_add_counter(model, COUNTERS + n, 32)->saturates = true;
+		byte_counter(ddr, n)->event = EVENT_ALL_BYTES;
+		ddr->pmu.counters[n].halted_by = byte_counter(ddr, n);
+	}
 	cycles->event = MODEL_CYCLES;
 	cycles->halts_all = true;
 	cycles->irq_enabled = true;
@@ -106,7 +125,7 @@ static uint32_t ddr_read(void *model, hwaddr offset)
 		return counter->value;
 	case FILTER + 4 ... FILTER + 4 * COUNTERS - 1:
 		if (ddr->soc != IMX8MP || !is_filtered(counter))
-			return 0;
+			return byte_counter(ddr, offset / 4 % COUNTERS)->value;
 		return MIN(counter->value * LINE_BYTES, counter->max);
 	default:
 		return offset < REGISTERS_END ? ddr->regs[offset / 4] : 0;
@@ -121,11 +140,14 @@ static void write_control(struct ddr *ddr, unsigned int n, uint32_t value)
 	if (!keep) {
 		counter->value = 0;
 		counter->overflowed = false;
+		byte_counter(ddr, n)->value = 0;
 	}
 
 	if (n) {
 		counter->event = value >> 24;
 		counter->enabled = value & CONTROL_ENABLE;
+		byte_counter(ddr, n)->enabled = ddr->soc == IMX8MP && counter->enabled &&
+						!is_filtered(counter);
 	} else {
 		/* It is held until software sets the bit again, and then starts from its bias. */
 		if (ddr->soc == IMX8MP && keep && !(ddr->regs[0] & CONTROL_KEEP))

@@ -87,6 +87,10 @@ CGROUPS = "cd /sys/fs/cgroup; mkdir perf_event; mount -t cgroup -o perf_event no
 #: On a vexpress-a9 that has only one CPU, the kernel's IPIs to itself are lost.
 ONE_OF_TWO = "maxcpus=1"
 SECURE = ("-machine", "secure=on")
+PSEUDO_NMI = "irqchip.gicv3_pseudo_nmi=1"
+#: CPU 0 has 20 counters of 64 bits. CPU 1 has 6 of 32, as PMUv3.4 does.
+UNEVEN = ("-cpu", "cortex-a710,odd-pmu-counters=6,odd-pmu-version=5")
+ONLY_CPU_0 = _wired(OWN_SPI) + "&pmu { interrupt-affinity = <&cpu0>; };"
 
 
 class Run(NamedTuple):
@@ -105,18 +109,20 @@ class Run(NamedTuple):
     #: A regular expression for the tests that the kernel's own drivers fail; None not to ask.
     mainline_fails: str | None = ""
     slow: bool = False
+    perf_fixes: bool = False
 
     def boot(self, version: str) -> Boot:
         programs = [f"cpu_{name}_test" + "".join(f" -f {fixture}" for fixture in fixtures.split())
                     for name, fixtures in self.tests.items()]
         machine = f"qemu counters=6 {MACHINES[self.board]} {self.machine}"
+        machine += " perf-fixes" if self.perf_fixes else ""
         command = f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}"
         return Boot(self.board, command, version=version, cpus=self.cpus, dts=self.dts,
-                    append=self.append, qemu_args=self.qemu_args)
+                    append=self.append, qemu_args=self.qemu_args, perf_fixes=self.perf_fixes)
 
 
 PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3", "sample": "",
-         "shadow": "", "irq": "any", "long": "", "user": ""}
+         "shadow": "", "irq": "any", "long": "v3 model", "user": ""}
 #: Mainline leaves a disabled leader out of its group check.
 COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members"
 ARMV7_FAILS = COMMON_FAILS + "|twins"
@@ -136,16 +142,16 @@ RUNS = [
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|only_rise"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
     Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
-        append="irqchip.gicv3_pseudo_nmi=1 nmi_watchdog=0", mainline_fails=None),
+        append=f"{PSEUDO_NMI} nmi_watchdog=0", mainline_fails=None),
     Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
-        qemu_args=FAST_CLOCK, append="irqchip.gicv3_pseudo_nmi=1"),
+        qemu_args=FAST_CLOCK, append=PSEUDO_NMI),
     Run("secure", "vexpress-a9", {"count": "secure"}, "secure", cpus=1, qemu_args=EXACT + SECURE,
         slow=True),
     Run("secure-reg-access", "vexpress-a9", {"count": "secure"}, "secure secure-reg-access",
         "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),
 
-    Run("biglittle", "virt-biglittle", {"mixed": "", "irq": "any spi"}, "irq=spi", cpus=4),
-    Run("partitioned-ppis", "virt-biglittle", {"mixed": "", "irq": "any"}, "", PARTITIONED_PPIS,
+    Run("biglittle", "virt-biglittle", {"mixed": "mixed", "irq": "any spi"}, "irq=spi", cpus=4),
+    Run("partitioned-ppis", "virt-biglittle", {"mixed": "mixed", "irq": "any"}, "", PARTITIONED_PPIS,
         cpus=4),
     *(Run(f"affinity-absent-{board[5:]}", board, {"irq": "affinity_absent spi"},
           "affinity=absent irq=spi", _wired(OWN_SPI, OWN_SPI + 1), slow=board == "virt-a15")
@@ -158,6 +164,24 @@ RUNS = [
         _bad_affinity("a15"), mainline_fails="twice|another_pmus|TAP plan|boot", slow=True),
     Run("affinity-bad-nvhe", "virt-nvhe", {"irq": "affinity_bad"}, "affinity=bad",
         _bad_affinity("a57"), mainline_fails=None),
+
+    Run("affinity-spare", "virt-a15", {"irq": "spare_irq"}, "affinity=spare",
+        _wired(*range(OWN_SPI, OWN_SPI + 4)) +
+        "&pmu { interrupt-affinity = <&cpu0>, <&cpu1>, <&cpu2>; };", cpus=3,
+        mainline_fails="."),
+    *(Run(f"affinity-partial-{board[5:]}", board, {"irq": "left_out"}, "affinity=partial",
+          ONLY_CPU_0, qemu_args=FAST_CLOCK, mainline_fails=".", slow=board == "virt-a15")
+      for board in ("virt-a15", "virt-el1")),
+    Run("v3-first", "virt-a15", {"irq": "wrong_version"}, "v3-first",
+        '&pmu { compatible = "arm,armv8-pmuv3", "arm,cortex-a15-pmu"; };', mainline_fails="."),
+    Run("uneven", "virt-el1", {"mixed": "uneven"}, "uneven", qemu_args=FAST_CLOCK + UNEVEN,
+        mainline_fails="."),
+
+    *(Run(f"idle-{name}", board, {"irq": "idle"}, "fresh", qemu_args=FAST_CLOCK, append=append)
+      for name, board, append in [("a15", "virt-a15", ""), ("watchdog", "virt-el1", PSEUDO_NMI)]),
+    Run("crowded", "virt-el1", {"count": "crowded"}, "disposable", mainline_fails="."),
+    Run("crowded-perf-fixes", "virt-el1", {"count": "crowded"}, "disposable", slow=True,
+        perf_fixes=True),
 
     *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board != "virt-vhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
@@ -178,6 +202,8 @@ RUNS = [
         Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck", "irq": "unsupported"},
             "irq=stuck krait", _wired(STUCK_SPI) + KRAIT, 1, FAST_CLOCK, mainline_fails=None,
             slow=slow)]),
+    Run("stuck-nmi", "virt-el1", {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI), 1, FAST_CLOCK,
+        PSEUDO_NMI, mainline_fails=None),
 ]
 
 
@@ -201,7 +227,15 @@ def _turns(version: str) -> Iterator[tap.Result]:
                     f"{outcome.failure}; the kernel's log is {outcome.log}")
 
 
+def _reentry(board: str, version: str, dts: str = "", machine: str = "", append: str = "") -> Boot:
+    return Boot(board, f"export LAB_MACHINE='qemu {machine}'\n{selftests('reentry_test -v cpu')}",
+                version=version, dts=dts, qemu_args=FAST_CLOCK, append=append, timeout=900)
+
+
 def cases(version: str) -> Iterator[Case]:
+    yield tap_case("reentry-polled", _reentry("virt-a15", version, _wired(SHARED_SPI),
+                                              "irq=shared"))
+    yield tap_case("reentry-nmi", _reentry("virt-vhe", version, append=PSEUDO_NMI))
     for run in RUNS:
         yield tap_case(run.name, run.boot(version), run.slow)
         # The table of faults records 6.12.

@@ -66,10 +66,22 @@ def _linux_guest(board: str, arch: str, version: str) -> Iterator[tap.Result]:
         return profiles.judge(checks, boot.run(host))
 
 
+def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
+    """A cycle is a nanosecond, so with 8 of them to an instruction ten billion soon pass."""
+    wanted = boot.Boot("virt-nvhe",
+                       "export LAB_MACHINE=guest\n" + selftests("cpu_long_test -f guest"), drivers,
+                       version, cpus=1, qemu_args=("-icount", "shift=3"), timeout=1800)
+    with nested.in_guest(wanted) as host:
+        yield from results_of(host)
+
+
 def cases(version: str) -> Iterator[Case]:
     for board in MODES:
         yield Case(board, functools.partial(_selftests, board, version))
     yield Case("mainline-exclusion", functools.partial(_mainline_exclusion, version))
+    for drivers in ("armpmu", "mainline"):
+        yield Case(f"chained-in-a-guest-{drivers}",
+                   functools.partial(_chained_in_a_guest, version, drivers), slow=True)
     for board in HOSTS:
         yield tap_case(f"{board}-long-guest",
                        _exact(board, version, selftests(f"kvm_guest_test -t {LONG_TEST}")),

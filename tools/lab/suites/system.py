@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .. import boot, tap
 from ..boot import Boot
-from . import Case, selftests, tap_case
+from . import Case, beside_mainline, selftests, tap_case
+from .cpu import DEEP_IDLE
 
 #: A nanosecond is an instruction, and idle time takes none of the host's.
 SKIP_IDLE = ("-icount", "shift=0,sleep=off")
@@ -114,7 +115,28 @@ STRICT = Machine("virt-a15", ("l2x0", "cci400"), only=EXACT,
                  qemu_args=("-set", "device.l2x0.strict-writes=on",
                             "-set", "device.l2x0.ns-interrupts=off"))
 
-KINDS = {kind for machine in MACHINES.values() for kind in machine.kinds}
+#: A CoreSight PMU whose counters fill in 66 microseconds.
+NARROW = Machine("virt-vhe", ("cspmu16",), only=("count_is_whole_or_the_log_says_why",),
+                 dts='&soc { pmu@c230000 { compatible = "arm,coresight-pmu"; '
+                     "reg = <0xc230000 0x1000>; interrupts = <GIC_SPI 132 4>; }; };",
+                 qemu_args=_device("armpmu-cspmu,id=arm_cspmu_2,addr=0xc230000,spi=132,width=16"))
+
+#: As in hisi-x5hd2.dtsi, the L2's reg takes in a UART.
+WIDE_L2 = Machine("virt-a15", ("l2x0",), only=("only_while_enabled",),
+                  dts="&l2 { reg = <0x8ff0000 0x100000>; };",
+                  qemu_args=("-set", "device.l2x0.addr=0x8ff0000"))
+
+#: The timers stand still only in an idle state that the kernel knows to be deep.
+SLEEPS_IDLE = "suspend_to_idle_loses_no_wrap"
+ALARM = DEEP_IDLE.replace("&cpu1 { cpu-idle-states = <&cpu_off>; };", "") + """&soc { rtc@9010000 {
+    compatible = "arm,pl031", "arm,primecell";
+    reg = <0x9010000 0x1000>;
+    interrupts = <GIC_SPI 2 IRQ_TYPE_LEVEL_HIGH>;
+    clocks = <&clock>;
+    clock-names = "apb_pclk";
+}; };"""
+
+KINDS = {kind for machine in (*MACHINES.values(), NARROW) for kind in machine.kinds}
 #: A variant for each backend of virt-vhe.
 ARM64_MODULES = ("cci5xx", "cspmu0", "ddr0", "pmcg")
 #: The variants that have filters.
@@ -129,6 +151,7 @@ def _tests(machine: Machine, drivers: str) -> list[str]:
     """The harness obeys the first option that matches a test."""
     choice = _options("-V", tuple(sorted(KINDS - set(machine.kinds))))
     choice += _options("-T", (*machine.without, "stuck_line"))
+    choice += "" if SLEEPS_IDLE in machine.only else f" -T {SLEEPS_IDLE}"
     only = machine.only
     if drivers == "mainline":
         only = tuple(test for test in COMMON_TESTS if not machine.only or test in machine.only)
@@ -196,7 +219,7 @@ def _judge_perf(machine: Machine, output: str, ours: Counts,
                     MEMWALK_LINES[TOO_BIG] * 32 * 5 / 4, 0.1)
 
 
-def _beside_mainline(machine: Machine, version: str) -> Iterator[tap.Result]:
+def _with_both_drivers(machine: Machine, version: str) -> Iterator[tap.Result]:
     outputs = {}
     for drivers in ("armpmu", "mainline"):
         outcome = boot.run(_boot(machine, version, drivers))
@@ -211,6 +234,33 @@ def _beside_mainline(machine: Machine, version: str) -> Iterator[tap.Result]:
 
 def _life(*tests: str) -> str:
     return selftests("system_life_test" + _options("-r", tuple(f"life.{test}" for test in tests)))
+
+
+def _only(name: str, *tests: str, dts: str = "") -> Machine:
+    return MACHINES[name]._replace(only=tests, events=(), stuck="", dts=dts,
+                                   qemu_args=("-rtc", "clock=vm"))
+
+
+def _disabled_event_moves(version: str, perf_fixes: bool) -> Boot:
+    return Boot("virt-vhe", f"export LAB_MACHINE={'perf-fixes' if perf_fixes else ''}\n" +
+                _life("cci5xx.disabled_event_stays_so_or_the_log_says_why"),
+                version=version, perf_fixes=perf_fixes)
+
+
+def _reentry(name: str, version: str) -> Boot:
+    kinds = ARM64_MODULES if name == "virt-vhe" else MACHINES[name].kinds
+    return Boot(name, selftests("reentry_test" + _options("-v", kinds)), version=version, cpus=1,
+                qemu_args=SKIP_IDLE, timeout=1800)
+
+
+def _part_name(version: str) -> Iterator[tap.Result]:
+    outcome = boot.run(Boot("virt-a15", "cd /sys/bus/event_source/devices; cat l2c_310/alias; "
+                            "perf stat -x, -e l2c_310/drreq/,l2x0/drreq/ memwalk 256K 10",
+                            version=version, append="armpmu_l2x0.part_name=1"))
+    detail = outcome.output + outcome.failure
+    yield tap.check("the folder is l2c_310", outcome.output.startswith("l2x0\n"), detail)
+    yield tap.check("perf takes both names", not outcome.failure and
+                    len(re.findall(r"^[1-9]\d*,", outcome.output, re.MULTILINE)) == 2, detail)
 
 
 def _hotplug(version: str) -> Boot:
@@ -245,11 +295,41 @@ def _stopped_by(ending: str, machine: Machine, events: dict[str, str],
                         f"see {outcome.log}")
 
 
+def _faults_beside_mainline(version: str) -> Iterator[Case]:
+    tests = ("power_loss_between_measurements_changes_nothing", "unused_block_is_not_touched",
+             "power_loss_under_a_disabled_event_changes_nothing",
+             "power_loss_while_counting_is_logged_and_mended",
+             "pinned_event_misses_nothing_while_others_rotate",
+             "any_event_outlasts_gigabytes_of_traffic")
+    for name in ("virt-a15", "virt-vhe"):
+        yield beside_mainline(name, _boot(_only(name, *tests), version), "while_counting")
+        yield beside_mainline(f"suspend-to-idle-{name}",
+                              _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version), ".")
+    yield beside_mainline("reentry", replace(_reentry("virt-vhe", version), command=selftests(
+        "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
+    yield beside_mainline("narrow", _boot(NARROW, version), ".")
+    yield beside_mainline("wide-l2", _boot(WIDE_L2, version), "")
+    yield beside_mainline("disabled-event-moves", _disabled_event_moves(version, False), ".")
+
+
 def cases(version: str) -> Iterator[Case]:
     for name, machine in MACHINES.items():
-        yield Case(name, partial(_beside_mainline, machine, version), slow=name == "l220")
+        yield Case(name, partial(_with_both_drivers, machine, version), slow=name == "l220")
     yield tap_case("strict", _boot(STRICT, version))
+    yield tap_case("narrow", _boot(NARROW, version))
+    yield tap_case("wide-l2", _boot(WIDE_L2, version))
+    yield Case("part-name", partial(_part_name, version))
     yield tap_case("hotplug", _hotplug(version))
+    yield tap_case("disabled-event-moves", _disabled_event_moves(version, False))
+    yield tap_case("disabled-event-moves-perf-fixes", _disabled_event_moves(version, True),
+                   slow=True)
+    for name in ("virt-a15", "virt-vhe"):
+        yield tap_case(f"suspend-to-idle-{name}",
+                       _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version))
+        yield tap_case(f"reentry-{name}", _reentry(name, version))
+    # The table of faults records 6.12.
+    if version == "6.12":
+        yield from _faults_beside_mainline(version)
 
     probes = ("no_unloading_under_an_event", "unloading_waits_for_a_software_member",
               "failed_probes_leave_nothing_behind")

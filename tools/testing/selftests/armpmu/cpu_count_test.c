@@ -305,6 +305,43 @@ TEST_F(cgroup, event_counts_members_only)
 	EXPECT_EQ(0, rmdir(CGROUP));
 }
 
+/*
+ * perf then leaves the PMU disabled for good, unless it has the optional fix.
+ * So this has a fixture, and in the lab a boot, of its own.
+ */
+CPU_FIXTURE(crowded, machine_has("disposable") && enter_cgroups(), "a lab machine to spoil")
+
+TEST_F(crowded, pmu_outlasts_a_pinned_cgroup_event_that_does_not_fit)
+{
+	struct perf_event_attr attr = raw_event(L1D_CACHE_REFILL);
+	struct partner member = partner_start(NULL);
+	int log = kernel_log_open(), fds[MAX_COUNTERS + 1], n = 0, lines;
+	uint64_t count;
+	char pid[16];
+
+	snprintf(pid, sizeof(pid), "%d", member.pid);
+	ASSERT_EQ(0, mkdir(CGROUP, 0755));
+	ASSERT_EQ(0, write_text(pid, CGROUP "/cgroup.procs"));
+	attr.pinned = 1;
+	attr.disabled = 0;
+	while (n < this_pmu_counters())
+		fds[n++] = perf_open(&attr, -1, 0, -1);
+	fds[n++] = syscall(SYS_perf_event_open, &attr, open(CGROUP, O_RDONLY), 0, -1,
+			   PERF_FLAG_PID_CGROUP);
+	EXPECT_TRUE(partner_round(&member));
+	while (n--)
+		EXPECT_EQ(0, close(fds[n]));
+	partner_stop(&member);
+	EXPECT_EQ(0, rmdir(CGROUP));
+
+	count = count_loop(must_open(loop_event(), 0, -1, -1), LOOP);
+	lines = kernel_log_count(log, "left the PMU disabled");
+	observed("%ju for a loop of %d, %d log lines", (uintmax_t)count, LOOP, lines);
+	EXPECT_EQ(!count, lines);
+	if (count || machine_has("perf-fixes"))
+		EXPECT_NEAR(LOOP, count, 100);
+}
+
 /* A Secure kernel counts nothing but cycles, unless the property opens up user code. */
 CPU_FIXTURE(secure, machine_has("secure"), "a Secure kernel in the lab")
 

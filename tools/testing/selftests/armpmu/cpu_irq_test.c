@@ -262,4 +262,62 @@ TEST_F(ppi, no_timer_once_the_interrupt_has_fired)
 	EXPECT_EQ(0, queued_timers(0));
 }
 
+/* No event may have overflowed on the last CPU since boot, or its line would have proved itself. */
+CPU_FIXTURE(idle, machine_has("fresh") && online_cpus() > 1, "a lab machine that has just booted")
+
+TEST_F_TIMEOUT(idle, rare_event_wakes_no_cpu, 120)
+{
+	int cpu = online_cpus() - 1;
+	uint64_t ticks;
+
+	perf_enable(must_open(raw_event(SW_INCR), -1, cpu, -1));
+	sleep_ns(2 * SEC);
+	ticks = interrupts_on(cpu, "arch_timer");
+	sleep_ns(20 * SEC);
+	ticks = interrupts_on(cpu, "arch_timer") - ticks;
+	observed("%ju timer interrupts in 20 s", (uintmax_t)ticks);
+	EXPECT_LT(ticks, 100);
+}
+
+/* The tree has lost its last CPU, but not that CPU's interrupt. */
+CPU_FIXTURE(spare_irq, machine_has("affinity=spare"), "a node with one interrupt too many")
+
+TEST_F(spare_irq, every_cpu_samples_after_one_warning)
+{
+	ASSERT_TRUE(is_bound("pmu"));
+	expect_every_cpu_samples(_metadata);
+	EXPECT_EQ(1, affinity_complaints(" pmu:"));
+}
+
+CPU_FIXTURE(left_out, machine_has("affinity=partial"), "a node that leaves out CPU 1")
+
+TEST_F(left_out, cpu_is_named_and_counts_under_a_generic_node)
+{
+	bool generic = !strcmp(this_pmu(), "armv8_pmuv3");
+	struct perf_event_attr attr = cycles_event();
+	int fd = perf_open(&attr, -1, 1, -1);
+
+	observed("%s", fd < 0 ? strerrorname_np(-fd) : "accepted");
+	EXPECT_EQ(1, boot_log_count("node claims CPU 1"));
+	ASSERT_EQ(generic, fd >= 0);
+	if (!generic)
+		return;
+
+	/* No fixed counter is left for this one. QEMU's cycles are nanoseconds. */
+	attr.disabled = 0;
+	perf_enable(fd);
+	fd = perf_open(&attr, -1, 1, -1);
+	sleep_ns(10 * SEC);
+	EXPECT_NEAR(10 * SEC, perf_count(fd), SEC / 10);
+}
+
+CPU_FIXTURE(wrong_version, machine_has("v3-first"), "an ARMv7 CPU whose node names PMUv3 first")
+
+TEST_F(wrong_version, log_says_so_and_the_next_compatible_serves)
+{
+	EXPECT_EQ(1, boot_log_count("lacks the PMU"));
+	EXPECT_STREQ(machine_value("pmu"), this_pmu());
+	expect_every_cpu_samples(_metadata);
+}
+
 TEST_HARNESS_MAIN

@@ -83,4 +83,50 @@ TEST_F(model, takes_two_counters_only_if_chained)
 	EXPECT_EQ(perf_count(leader), perf_count(last));
 }
 
+TEST_F(model, fits_beside_pinned_events_whatever_ran_before)
+{
+	static const unsigned int earlier[] = { 0x3, 0x4, 0x5, 0x10, 0x12, 0x13 };
+	int fds[ARRAY_SIZE(earlier)];
+	uint64_t count;
+
+	for (int i = 0; i < ARRAY_SIZE(earlier); i++) {
+		fds[i] = must_open(raw_event(earlier[i]), -1, 0, -1);
+		perf_enable(fds[i]);
+	}
+	for (int i = 0; i < ARRAY_SIZE(earlier); i++)
+		close(fds[i]);
+	for (int i = 0; i < ARRAY_SIZE(earlier); i += 2) {
+		struct perf_event_attr attr = raw_event(earlier[i]);
+
+		attr.pinned = 1;
+		perf_enable(must_open(attr, -1, 0, -1));
+	}
+
+	count = count_loop(must_open(make_long(loop_event()), 0, -1, -1), LOOP);
+	observed("%ju for a loop of %d", (uintmax_t)count, LOOP);
+	EXPECT_NEAR(LOOP, count, 100);
+}
+
+/* KVM passes on a guest's carries itself, and a guest counts nothing while it sleeps. */
+CPU_FIXTURE(guest, machine_has("guest"), "a KVM guest in the lab")
+
+TEST_F_TIMEOUT(guest, chained_cycles_keep_up_with_plain_ones, 600)
+{
+	int plain = must_open(cycles_event(), -1, 0, -1);
+	int chained = must_open(make_long(cycles_event()), -1, 0, plain);
+	uint64_t worst = 0, count;
+
+	perf_enable(plain);
+	do {
+		uint64_t apart;
+
+		hot_loop(LOOP);
+		count = perf_count(plain);
+		apart = llabs((int64_t)(perf_count(chained) - count));
+		worst = apart > worst ? apart : worst;
+	} while (count < 10 * SEC);
+	observed("at most %ju apart in %ju cycles", (uintmax_t)worst, (uintmax_t)count);
+	EXPECT_LT(worst, count / 1000);
+}
+
 TEST_HARNESS_MAIN

@@ -110,4 +110,70 @@ TEST_F(model, cpus_files)
 	EXPECT_STREQ("1,3", pmu_text("armv8_cortex_a57", "cpus"));
 }
 
+/* QEMU's Cortex-A710 has 20 counters of 64 bits. The lab leaves CPU 1 with 6, of 32 bits. */
+CPU_FIXTURE(uneven, machine_has("uneven"), "unlike CPUs under one node")
+
+static const int uneven_counters[] = { 20, 6 };
+
+TEST_F(uneven, each_cpu_fills_its_own_counters)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		struct perf_event_attr attr = loop_event();
+		int leader, last;
+
+		move_to_cpu(cpu);
+		leader = must_open(attr, 0, cpu, -1);
+		for (int i = 1; i < uneven_counters[cpu]; i++)
+			last = must_open(attr, 0, cpu, leader);
+		EXPECT_NEAR(LOOP, count_loop(leader, LOOP), 100);
+		EXPECT_EQ(perf_count(leader), perf_count(last));
+		attr.disabled = 0;
+		EXPECT_EQ(-EINVAL, perf_open(&attr, 0, cpu, leader));
+	}
+}
+
+TEST_F(uneven, one_event_after_another_counts_on_the_smaller_cpu)
+{
+	move_to_cpu(1);
+	for (int code = 0x20; code < 0x40; code++) {
+		int other = must_open(raw_event(code), 0, -1, -1);
+		int fd = must_open(loop_event(), 0, -1, -1);
+
+		perf_enable(other);
+		EXPECT_NEAR(LOOP, count_loop(fd, LOOP), 100);
+		close(fd);
+		close(other);
+	}
+}
+
+TEST_F(uneven, big_group_waits_for_the_bigger_cpu)
+{
+	int leader = must_open(loop_event(), 0, -1, -1);
+
+	for (int i = 1; i < uneven_counters[0]; i++)
+		must_open(loop_event(), 0, -1, leader);
+	perf_enable(leader);
+	for (int move = 1; move <= 4; move++) {
+		hot_loop(LOOP);
+		move_to_cpu(move % 2);
+	}
+	EXPECT_NEAR(2 * LOOP, perf_count(leader), SLACK);
+}
+
+/* QEMU's cycles are nanoseconds. The second event is on an event counter. */
+TEST_F(uneven, wraps_are_seen_at_each_cpus_own_width)
+{
+	int fds[2];
+
+	for (int cpu = 0; cpu < 2; cpu++) {
+		int leader = must_open(cycles_event(), -1, cpu, -1);
+
+		fds[cpu] = must_open(cycles_event(), -1, cpu, leader);
+		perf_enable(leader);
+	}
+	sleep_ns(10 * SEC);
+	for (int cpu = 0; cpu < 2; cpu++)
+		EXPECT_NEAR(10 * SEC, perf_count(fds[cpu]), SEC / 10);
+}
+
 TEST_HARNESS_MAIN

@@ -69,6 +69,31 @@ TEST_F(any, disabled_members_take_no_counter)
 	EXPECT_EQ(EINVAL, refusal(member(plain_event()), leader));
 }
 
+TEST_F(any, disabled_members_are_inherited_like_the_rest)
+{
+	struct perf_event_attr attr = plain_event();
+	int leader, members[MAX_COUNTERS], status;
+	pid_t child;
+
+	attr.inherit = 1;
+	leader = perf_open(&attr, 0, -1, -1);
+	ASSERT_GE(leader, 0);
+	for (int i = 0; i < this_pmu_counters(); i++) {
+		members[i] = perf_open(&attr, 0, -1, leader);
+		ASSERT_GE(members[i], 0);
+	}
+	for (int i = 0; i < this_pmu_counters() - 1; i++)
+		perf_enable(members[i]);
+	perf_enable(leader);
+
+	child = fork();
+	if (!child)
+		_exit(0);
+	observed("fork: %s", errno_name(child < 0 ? errno : 0));
+	ASSERT_GT(child, 0);
+	EXPECT_EQ(child, waitpid(child, &status, 0));
+}
+
 TEST_F(any, software_members_take_no_counter)
 {
 	int leader = must_open(loop_event(), 0, -1, -1);

@@ -137,6 +137,37 @@ TEST_F(any, overflow_meets_a_disable)
 	EXPECT_EQ(0, ring_drain(&next.ring));
 }
 
+/* Some of these first periods end within the disabling, when no interrupt can come. */
+TEST_F(any, new_period_cancels_a_sample_that_was_owed)
+{
+	uint64_t span = UINT64_MAX, period = 1000000;
+	int early = 0;
+
+	for (int i = 0; i < 3; i++) {
+		struct sampler sampler = sampler_open(instructions_event(), 1 << 30, 0);
+		uint64_t count = count_loop(sampler.fd, 1000);
+
+		span = count < span ? count : span;
+		ring_unmap(&sampler.ring);
+		close(sampler.fd);
+	}
+
+	for (uint64_t first = span - 600; first < span; first += 3) {
+		struct sampler sampler = sampler_open(instructions_event(), first, 0);
+
+		count_loop(sampler.fd, 1000);
+		ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_PERIOD, &period));
+		ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_RESET, 0));
+		ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_REFRESH, 1));
+		hot_loop(period + period / 10);
+		early += perf_count(sampler.fd) < period;
+		ring_unmap(&sampler.ring);
+		close(sampler.fd);
+	}
+	observed("%d of 200 stop early", early);
+	EXPECT_EQ(0, early);
+}
+
 TEST_F(any, twins_read_the_same)
 {
 	struct sampler leader = sampler_open(instructions_event(), PERIOD, 0);

@@ -195,4 +195,35 @@ TEST_F(filters, overflow_during_staging)
 	EXPECT_NEAR(perf_count(fd) / attr.sample_period, samples, samples / 10);
 }
 
+CPU_FIXTURE(module, machine_has("qemu"), "the lab's armpmu_meddler module")
+
+TEST_F(module, counting_and_sampling_outlast_another_user_of_the_registers)
+{
+	struct perf_event_attr attr = cycles_event();
+	uint64_t before, after;
+	unsigned int samples;
+	struct ring ring;
+	int fd;
+
+	fd = must_open(attr, 0, -1, -1);
+	before = count_loop(fd, 100 * LOOP);
+	close(fd);
+	ASSERT_EQ(0, system("modprobe armpmu_meddler && rmmod armpmu_meddler"));
+
+	fd = must_open(attr, 0, -1, -1);
+	after = count_loop(fd, 100 * LOOP);
+	close(fd);
+
+	attr.sample_period = LOOP;
+	fd = must_open(attr, 0, -1, -1);
+	ring = ring_map(fd, &attr, 1);
+	count_loop(fd, 100 * LOOP);
+	samples = ring_drain(&ring);
+
+	observed("%ju cycles, where %ju were before; %u samples", (uintmax_t)after,
+		 (uintmax_t)before, samples);
+	EXPECT_NEAR(before, after, before / 10);
+	EXPECT_GE(samples, 100);
+}
+
 TEST_HARNESS_MAIN

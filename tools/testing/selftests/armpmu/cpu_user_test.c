@@ -259,6 +259,49 @@ TEST_F(user, task_without_an_event_sees_nothing)
 	EXPECT_EQ(0, partner_stop(&partner));
 }
 
+TEST_F(user, closing_an_event_interrupts_no_other_reader)
+{
+	struct perf_event_attr attr = cycles_event();
+	int ready[2], status;
+	uint64_t calls;
+	pid_t reader;
+	char token;
+
+	if (online_cpus() < 2 || !cpu_list_has(pmu_text(this_pmu(), "cpus"), 1))
+		SKIP(return, "needs CPUs 0 and 1 to be alike");
+	ASSERT_EQ(0, pipe(ready));
+	reader = fork();
+	if (!reader) {
+		struct reader own;
+
+		move_to_cpu(1);
+		own = reader_start(CPU_CYCLES, CONFIG1_RDPMC);
+		close(ready[1]);
+		while (read_directly(own.page))
+			asm volatile("yield");
+		_exit(1);
+	}
+	close(ready[1]);
+	ASSERT_EQ(0, read(ready[0], &token, 1));
+
+	attr.config1 = CONFIG1_RDPMC;
+	calls = interrupts_on(1, "Function call");
+	for (int i = 0; i < 200; i++) {
+		int fd = must_open(attr, 0, -1, -1);
+
+		perf_enable(fd);
+		close(fd);
+	}
+	calls = interrupts_on(1, "Function call") - calls;
+	kill(reader, SIGKILL);
+	waitpid(reader, &status, 0);
+
+	observed("%ju calls to CPU 1", (uintmax_t)calls);
+	EXPECT_EQ(SIGKILL, status);
+	/* The kernel may have a reason of its own. */
+	EXPECT_LT(calls, 5);
+}
+
 /* Another task fills every counter with this many instructions. */
 static void leave_counts_behind(unsigned long instructions)
 {

@@ -251,6 +251,124 @@ TEST_F_TIMEOUT(count, count_outlasts_suspend, PATIENCE)
 	EXPECT_EQ(7, perf_count(stopped));
 }
 
+/* The model's registers come back, but the driver is not told that they were gone. */
+TEST_F(count, power_loss_between_measurements_changes_nothing)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	int fd = system_start(pmu, self->event);
+
+	model_inject(pmu->model, self->event, 1000000);
+	close(fd);
+	model_power_down(pmu->model);
+
+	for (int round = 0; round < 2; round++) {
+		fd = system_start(pmu, self->event);
+		model_inject(pmu->model, self->event, 1000);
+		observed("%" PRIu64 " for 1000", perf_count(fd));
+		EXPECT_EQ(1000, perf_count(fd));
+		close(fd);
+	}
+}
+
+TEST_F(count, power_loss_under_a_disabled_event_changes_nothing)
+{
+	int model = self->pmu.model, fd = system_start(&self->pmu, self->event);
+
+	model_inject(model, self->event, 1000000);
+	perf_disable(fd);
+	model_power_down(model);
+	perf_enable(fd);
+	model_inject(model, self->event, 1000);
+	observed("%" PRIu64 " for 1001000", perf_count(fd));
+	EXPECT_EQ(1001000, perf_count(fd));
+}
+
+TEST_F(count, power_loss_while_counting_is_logged_and_mended)
+{
+	int model = self->pmu.model, fd = system_start(&self->pmu, self->event);
+
+	/* First a read comes upon the loss, and then a poll does. */
+	for (int round = 1; round <= 2; round++) {
+		model_inject(model, self->event, 1000000);
+		EXPECT_EQ(round * 1000000, perf_count(fd));
+		model_power_down(model);
+		if (round == 1)
+			EXPECT_EQ(1000000, perf_count(fd));
+		else
+			sleep_ns(SECOND + SECOND / 4);
+	}
+	model_inject(model, self->event, 234);
+	observed("%" PRIu64 " for 2000234", perf_count(fd));
+	EXPECT_EQ(2000234, perf_count(fd));
+	EXPECT_LT(0, kernel_log_count(self->log, "lost its settings"));
+}
+
+static uint64_t accesses(const struct system_pmu *pmu)
+{
+	struct model_status status = model_status(pmu->model);
+
+	return status.reads + status.writes;
+}
+
+/* Its power domain may well be off. */
+TEST_F(count, unused_block_is_not_touched)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	uint64_t before;
+
+	close(system_start(pmu, self->event));
+	before = accesses(pmu);
+	sleep_ns(3 * SECOND);
+	if (suspend_to_ram())
+		SKIP(return, "this board cannot suspend to RAM");
+	observed("%" PRIu64 " accesses", accesses(pmu) - before);
+	EXPECT_EQ(before, accesses(pmu));
+}
+
+/* No timer runs meanwhile, and the block keeps its power. */
+TEST_F_TIMEOUT(count, suspend_to_idle_loses_no_wrap, PATIENCE)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	struct model_totals seen = model_totals(pmu->model, self->event);
+	int fd = system_start(pmu, self->event);
+
+	model_stream(pmu->model, self->event, 0, SECOND, MODEL_FOREVER);
+	if (suspend_to_idle(14))
+		SKIP(return, "this board has no alarm to wake it");
+	sleep_ns(SECOND / 10);
+	perf_disable(fd);
+
+	seen = since(pmu, self->event, seen);
+	observed("%" PRIu64 " of the %" PRIu64 " that came while its counter ran", perf_count(fd),
+		 seen.counted + seen.missed_saturated);
+	ASSERT_LT(3 * WRAP, seen.occurred);
+	EXPECT_LT(SECOND / 10, perf_count(fd));
+	EXPECT_EQ(seen.counted + seen.missed_saturated, perf_count(fd));
+}
+
+TEST_F(count, pinned_event_misses_nothing_while_others_rotate)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	struct perf_event_attr attr;
+	struct model_totals seen;
+	int fd, last = -1;
+
+	ASSERT_TRUE(pmu_event_attr(pmu->name, "config=0", &attr));
+	attr.config = self->event;
+	attr.pinned = 1;
+	fd = perf_open(&attr, -1, pmu_cpu(pmu->name), -1);
+	ASSERT_LE(0, fd);
+	perf_enable(fd);
+	for (int i = 0; i < (pmu->counters < 12 ? 12 : pmu->counters + 12); i++)
+		last = system_start(pmu, pmu->kind->quiet[1]);
+
+	seen = stream(pmu, self->event, pmu->kind->top_rate);
+	observed("%.4f%% missed", 100.0 - 100.0 * perf_count(fd) / seen.occurred);
+	EXPECT_LT(0, perf_read(last).time_running);
+	EXPECT_EQ(seen.counted, perf_count(fd));
+	EXPECT_GT(seen.occurred / 10000, seen.occurred - seen.counted);
+}
+
 TEST_F_TIMEOUT(count, dead_line, PATIENCE)
 {
 	/* A counter that is zeroed in time, or is too wide to wrap, never asks for the line. */
@@ -320,6 +438,75 @@ TEST_F(full, loss_is_logged)
 
 	EXPECT_EQ(seen.counted + 1000, perf_count(fd));
 	EXPECT_LT(0, kernel_log_count(log, " lost") + kernel_log_count(same_log, "saturated"));
+}
+
+/* The i.MX8MP, whose byte counters stop the event counters beside them. */
+FIXTURE(bytes) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(bytes) {};
+FIXTURE_VARIANT_ADD(bytes, ddr0) {};
+
+FIXTURE_SETUP(bytes)
+{
+	const char *missing = system_pmu_find(&self->pmu, &kind_ddr0, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(bytes)
+{
+}
+
+TEST_F(bytes, any_event_outlasts_gigabytes_of_traffic)
+{
+	/* The model's own event for the bytes, and what 8 GB a second come to in 10 ms. */
+	const uint32_t all_bytes = 0x100, bytes = 80000000, event = kind_ddr0.quiet[0];
+	const int bursts = 200;
+	int fd = system_start(&self->pmu, event);
+
+	for (int burst = 0; burst < bursts; burst++) {
+		model_inject(self->pmu.model, all_bytes, bytes);
+		model_inject(self->pmu.model, event, 1000);
+		sleep_ns(SECOND / 100);
+	}
+	observed("%" PRIu64 " of %d", perf_count(fd), bursts * 1000);
+	EXPECT_EQ(bursts * 1000, perf_count(fd));
+}
+
+/* Counters that fill too fast to be polled. */
+FIXTURE(narrow) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(narrow) {};
+FIXTURE_VARIANT_ADD(narrow, cspmu16) {};
+
+FIXTURE_SETUP(narrow)
+{
+	const char *missing = system_pmu_find(&self->pmu, &kind_cspmu16, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(narrow)
+{
+}
+
+TEST_F_TIMEOUT(narrow, count_is_whole_or_the_log_says_why, PATIENCE)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	int log = kernel_log_open(), fd = system_start(pmu, pmu->kind->quiet[0]), lines;
+	struct model_totals seen = stream(pmu, pmu->kind->quiet[0], pmu->kind->top_rate / 10);
+
+	lines = kernel_log_count(log, "events are missed");
+	observed("%.2f%% missed, %d log lines", 100.0 - 100.0 * perf_count(fd) / seen.occurred,
+		 lines);
+	EXPECT_EQ(seen.counted, perf_count(fd));
+	EXPECT_EQ(seen.counted < seen.occurred, lines);
 }
 
 /* Counters of cycles. */

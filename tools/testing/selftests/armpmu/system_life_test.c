@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "../kselftest_harness.h"
+#include "lib/cpu.h"
 #include "lib/model.h"
 #include "lib/perf.h"
 #include "lib/system.h"
@@ -138,6 +139,26 @@ TEST_F(life, count_outlasts_its_owner)
 	/* Mainline's drivers do not name their interrupts after the PMU. */
 	if (!access("/sys/kernel/debug/armpmu", F_OK))
 		EXPECT_TRUE(interrupts_go_to(pmu->name, heir));
+}
+
+/* Without the optional fix to perf's core, the move enables the event. */
+TEST_F(life, disabled_event_stays_so_or_the_log_says_why)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	int log = kernel_log_open(), fd = system_start(pmu, self->event), lines;
+	bool fixed = machine_has("perf-fixes");
+
+	perf_disable(fd);
+	self->cpu = pmu_cpu(pmu->name);
+	if (only_cpu(pmu->name) >= 0 || set_cpu_online(self->cpu, false))
+		SKIP(return, "the PMU cannot leave CPU %d", self->cpu);
+
+	model_inject(pmu->model, self->event, 1000);
+	lines = kernel_log_count(log, "disabled events will count");
+	observed("%ju for a disabled event, %d log lines", (uintmax_t)perf_count(fd), lines);
+	EXPECT_EQ(!!perf_count(fd), lines);
+	if (fixed)
+		EXPECT_EQ(0, perf_count(fd));
 }
 
 TEST_F(life, count_outlasts_all_its_cpus)

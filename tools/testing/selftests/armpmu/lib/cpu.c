@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -208,16 +207,4 @@ int boot_log_count(const char *text)
 	count = kernel_log_count(log, text);
 	close(log);
 	return count;
-}
-
-void observed(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	printf("# %s: ", __func__);
-	vprintf(format, args);
-	printf("\n");
-	fflush(stdout);
-	va_end(args);
 }

@@ -75,9 +75,6 @@ int partner_stop(struct partner *partner);
 /* How many lines since boot have this text. */
 int boot_log_count(const char *text);
 
-/* Print a figure for the table of faults. */
-__printf(1, 2) void observed(const char *format, ...);
-
 /* For users of kselftest_harness.h: a fixture that runs on CPU 0, or skips. */
 #define CPU_FIXTURE(name, condition, needs)			\
 	static bool name##_can_run(void) { return condition; }	\

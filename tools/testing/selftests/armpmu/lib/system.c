@@ -87,6 +87,15 @@ int suspend_to_ram(void)
 	return write_text("deep", "/sys/power/mem_sleep") ?: write_text("mem", "/sys/power/state");
 }
 
+int suspend_to_idle(unsigned int seconds)
+{
+	char alarm[16];
+
+	snprintf(alarm, sizeof(alarm), "+%u", seconds);
+	return write_text(alarm, "/sys/class/rtc/rtc0/wakealarm") ?:
+	       write_text("freeze", "/sys/power/state");
+}
+
 int kernel_log_open(void)
 {
 	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
@@ -107,6 +116,39 @@ int kernel_log_count(int log, const char *text)
 		count += !!strstr(record, text);
 	}
 	return count;
+}
+
+void observed(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	printf("# %s: ", __func__);
+	vprintf(format, args);
+	printf("\n");
+	fflush(stdout);
+	va_end(args);
+}
+
+uint64_t interrupts_on(int cpu, const char *text)
+{
+	FILE *file = fopen("/proc/interrupts", "r");
+	uint64_t sum = 0;
+	char line[4096];
+
+	if (!file)
+		err(1, "/proc/interrupts");
+	while (fgets(line, sizeof(line), file)) {
+		char *column = strchr(line, ':');
+
+		if (!column++ || !strstr(line, text))
+			continue;
+		for (int before = 0; before < cpu; before++)
+			strtoull(column, &column, 10);
+		sum += strtoull(column, NULL, 10);
+	}
+	fclose(file);
+	return sum;
 }
 
 uint64_t now_ns(void)

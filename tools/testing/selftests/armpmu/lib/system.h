@@ -22,10 +22,18 @@ int pin_to_cpu(int cpu);
 int set_cpu_online(int cpu, bool online);
 /* Only the lab's virt boards wake by themselves. */
 int suspend_to_ram(void);
+/* The first RTC's alarm ends it. */
+int suspend_to_idle(unsigned int seconds);
 
 /* Start watching the kernel's log; then count the new lines that have this text. */
 int kernel_log_open(void);
 int kernel_log_count(int log, const char *text);
+
+/* Print a figure for the table of faults. */
+__printf(1, 2) void observed(const char *format, ...);
+
+/* How many interrupts a CPU has taken on the lines of /proc/interrupts that have this text. */
+uint64_t interrupts_on(int cpu, const char *text);
 
 uint64_t now_ns(void);
 void sleep_ns(uint64_t ns);

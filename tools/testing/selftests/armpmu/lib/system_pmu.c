@@ -53,6 +53,12 @@ const struct pmu_kind kind_cci5xx = {
 
 const struct pmu_kind kind_cspmu0 = CSPMU("arm_cspmu_0", 4);
 const struct pmu_kind kind_cspmu1 = CSPMU("arm_cspmu_1", 40);
+/* The lab puts one with 16-bit counters here. */
+const struct pmu_kind kind_cspmu16 = {
+	{ "arm_cspmu_2" }, { "armpmu_cspmu", "arm_cspmu_module" }, 4, 1000000000,
+	.quiet = { 0x20, 0x21 },
+};
+
 const struct pmu_kind kind_ddr0 = DDR("imx8_ddr0");
 const struct pmu_kind kind_ddr1 = DDR("imx8_ddr1");
 const struct pmu_kind kind_ddr2 = DDR("imx8_ddr2");

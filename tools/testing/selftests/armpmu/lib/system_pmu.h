@@ -27,7 +27,8 @@ struct pmu_kind {
 };
 
 extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
-			     kind_ddr0, kind_ddr1, kind_ddr2, kind_pmcg, kind_pmcg_one_filter;
+			     kind_cspmu16, kind_ddr0, kind_ddr1, kind_ddr2, kind_pmcg,
+			     kind_pmcg_one_filter;
 
 struct system_pmu {
 	const struct pmu_kind *kind;
