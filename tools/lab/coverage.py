@@ -6,6 +6,7 @@ import dataclasses
 import gzip
 import itertools
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -25,11 +26,11 @@ TARGET_PERCENT = 90
 
 DUMP = f"""
 status=$?
-for file in $(find /sys/kernel/debug/gcov | grep '/{CORE}/[^/]*gcda$'); do
-    echo "gcov data: ${{file##*/}} $(gzip <"$file" | base64 -w 0)"
+for file in $(find /sys/kernel/debug/gcov | grep '/{CORE}/.*gcda$'); do
+    echo "gcov data: ${{file##*/{CORE}/}} $(gzip <"$file" | base64 -w 0)"
 done
 exit $status"""
-DUMPED = re.compile(r"gcov data: (\w+\.gcda) (\S+)\n")
+DUMPED = re.compile(r"gcov data: ([\w/]+\.gcda) (\S+)\n")
 
 
 class Lines:
@@ -50,9 +51,9 @@ class Lines:
         outcome = self._run_plain(wanted, capture)
         with tempfile.TemporaryDirectory() as scratch:
             for name, text in DUMPED.findall(outcome.output):
-                data = Path(scratch) / name
+                data = Path(scratch) / Path(name).name
                 data.write_bytes(gzip.decompress(base64.b64decode(text)))
-                shutil.copy(built / data.with_suffix(".gcno").name, scratch)
+                shutil.copy((built / CORE / name).with_suffix(".gcno"), scratch)
                 self._add(wanted.kernel.arch, data)
         return dataclasses.replace(outcome, output=DUMPED.sub("", outcome.output))
 
@@ -63,9 +64,8 @@ class Lines:
             raise LabError(f"gcov cannot read {data.name}: {gcov.stderr.strip()}")
         with self._lock:
             for source in json.loads(gcov.stdout)["files"]:
-                path = Path(source["file"])
-                if path.parent.match(CORE):
-                    lines = self.reached[path.name]
+                if path := os.path.normpath(source["file"]).partition(f"{CORE}/")[2]:
+                    lines = self.reached[path]
                     for line in source["lines"]:
                         number = line["line_number"]
                         lines[number] = lines.get(number, False) or line["count"] > 0
@@ -77,7 +77,7 @@ def _missed(lines: dict[int, bool]) -> str:
 
 
 def _row(name: str, hits: list[bool], missed: str = "") -> str:
-    return f"{name:16}{sum(hits):5} of {len(hits):4}{sum(hits) / len(hits):8.1%}  {missed}".rstrip()
+    return f"{name:20}{sum(hits):5} of {len(hits):4}{sum(hits) / len(hits):8.1%}  {missed}".rstrip()
 
 
 def main(settings: Settings) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import sources, tree
 from .cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock, overlaid,
-                    patched)
+                    patched, write_if_changed)
 
 CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-",
                  "x86_64": "x86_64-linux-gnu-"}
@@ -144,8 +144,8 @@ def build(kernel: Kernel) -> Path:
                         out / "image")
             for path in ["System.map", "vmlinux.map"]:
                 shutil.copy(shop.objects / path, out)
-            for notes in (shop.objects / "drivers/perf/armpmu").glob("*.gcno"):
-                shutil.copy(notes, out)
+            for notes in (shop.objects / "drivers/perf/armpmu").rglob("*.gcno"):
+                write_if_changed(out / notes.relative_to(shop.objects), notes.read_bytes())
             shutil.copy(shop.objects / ".config", out / "config")
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),

@@ -36,8 +36,8 @@ NOT_APPLICABLE = {
     "drivers/perf/armpmu/backends/pmuv3_models.c": ["COMPLEX_MACRO"],
     # Old trees have Broadcom's cache under a vendor prefix that was never registered.
     "drivers/perf/armpmu/backends/l2x0.c": ["UNDOCUMENTED_DT_STRING"],
-    "drivers/perf/armpmu/internal.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
-                                       "TRAILING_STATEMENTS"],
+    "drivers/perf/armpmu/core/core.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
+                                        "TRAILING_STATEMENTS"],
     # It defines the very macro that checkpatch recommends.
     f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.

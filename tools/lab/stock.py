@@ -16,7 +16,7 @@ PACKAGING = LAB / "packaging"
 FLAVOUR = {"arm": "armmp", "arm64": "arm64"}
 COMPILER = "gcc-14"
 #: The CPU scope cannot be a module, and Debian's kernel has no KUnit.
-NOT_FOR_MODULES = ["Kconfig", "tests/*", "cpu*.[ch]", "pmuv3*"]
+NOT_FOR_MODULES = ["Kconfig", "tests/*", "cpu/*", "pmuv3*"]
 
 
 class Stock(NamedTuple):

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The armpmu backend for the CP15 PMU of ARMv7 Cortex-A CPUs.
+ * The armpmu backend for the CP15 PMU of ARMv7 Cortex-A CPUs, from the Performance
+ * Monitors Extension in the ARMv7-A manual (DDI 0406) and the CPUs' own manuals.
  *
  * As in PMUv3, the core changes things while the gate is closed, so one barrier
  * after closing and one before opening cover them all. The exception is the
@@ -16,22 +17,21 @@
 
 #include "armpmu_v7_events.h"
 
-#define V7_CONTROL		__ACCESS_CP15(c9, 0, c12, 0)
-#define V7_START		__ACCESS_CP15(c9, 0, c12, 1)
-#define V7_STOP			__ACCESS_CP15(c9, 0, c12, 2)
-#define V7_OVERFLOW		__ACCESS_CP15(c9, 0, c12, 3)
-#define V7_WINDOW		__ACCESS_CP15(c9, 0, c12, 5)
-#define V7_CYCLES		__ACCESS_CP15(c9, 0, c13, 0)
-#define V7_WINDOW_EVENT		__ACCESS_CP15(c9, 0, c13, 1)
-#define V7_WINDOW_COUNT		__ACCESS_CP15(c9, 0, c13, 2)
-#define V7_USER_ACCESS		__ACCESS_CP15(c9, 0, c14, 0)
-#define V7_IRQ_SET		__ACCESS_CP15(c9, 0, c14, 1)
-#define V7_IRQ_CLEAR		__ACCESS_CP15(c9, 0, c14, 2)
-#define V7_SECURE_DEBUG		__ACCESS_CP15(c1, 0, c1, 1)
+#define PMCR			__ACCESS_CP15(c9, 0, c12, 0)
+#define PMCNTENSET		__ACCESS_CP15(c9, 0, c12, 1)
+#define PMCNTENCLR		__ACCESS_CP15(c9, 0, c12, 2)
+#define PMOVSR			__ACCESS_CP15(c9, 0, c12, 3)
+#define PMSELR			__ACCESS_CP15(c9, 0, c12, 5)
+#define PMCCNTR			__ACCESS_CP15(c9, 0, c13, 0)
+#define PMXEVTYPER		__ACCESS_CP15(c9, 0, c13, 1)
+#define PMXEVCNTR		__ACCESS_CP15(c9, 0, c13, 2)
+#define PMINTENSET		__ACCESS_CP15(c9, 0, c14, 1)
+#define PMINTENCLR		__ACCESS_CP15(c9, 0, c14, 2)
+#define SDER			__ACCESS_CP15(c1, 0, c1, 1)
 
-#define V7_CONTROL_GATE		BIT(0)
-#define V7_CONTROL_COUNTERS	GENMASK(15, 11)
-#define V7_SECURE_USER_COUNTS	BIT(1)
+#define PMCR_E			BIT(0)
+#define PMCR_N			GENMASK(15, 11)
+#define SDER_SUNIDEN		BIT(1)
 
 #define V7_CYCLE_COUNTER	31
 
@@ -43,8 +43,10 @@ enum { V7_FIXED, V7_PROGRAMMABLE };
 struct v7_model {
 	const char *name;
 	const struct armpmu_generic *generic;
-	/* PMUv2: it has filters, and more events. */
+	/* It is PMUv2, which has filters and more events. */
 	bool v2;
+	/* Its manual forbids writing the cycle counter while that runs. */
+	bool stop_to_write;
 };
 
 /* The PMU's desc.priv. */
@@ -53,10 +55,10 @@ struct v7 {
 	bool secure;
 };
 
-/* Never shadowed: a hypervisor or a debugger may move the window. */
-static void v7_open_window(const struct armpmu_counter *counter)
+/* This is never shadowed, because a hypervisor or a debugger may change it. */
+static void v7_set_pmselr(const struct armpmu_counter *counter)
 {
-	write_sysreg(counter->index, V7_WINDOW);
+	write_sysreg(counter->index, PMSELR);
 	/* The next access depends on this register indirectly. */
 	isb();
 }
@@ -64,18 +66,18 @@ static void v7_open_window(const struct armpmu_counter *counter)
 static u64 v7_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	if (counter->fixed)
-		return read_sysreg(V7_CYCLES);
-	v7_open_window(counter);
-	return read_sysreg(V7_WINDOW_COUNT);
+		return read_sysreg(PMCCNTR);
+	v7_set_pmselr(counter);
+	return read_sysreg(PMXEVCNTR);
 }
 
 static void v7_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
 {
 	if (counter->fixed) {
-		write_sysreg(lower_32_bits(value), V7_CYCLES);
+		write_sysreg(lower_32_bits(value), PMCCNTR);
 	} else {
-		v7_open_window(counter);
-		write_sysreg(lower_32_bits(value), V7_WINDOW_COUNT);
+		v7_set_pmselr(counter);
+		write_sysreg(lower_32_bits(value), PMXEVCNTR);
 	}
 }
 
@@ -83,20 +85,20 @@ static void v7_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	const struct v7 *v7 = pmu->desc.priv;
 
-	/* Without filters, the window must never show the cycle counter. */
+	/* Without filters, PMSELR must never select the cycle counter. */
 	if (counter->fixed && !v7->has_filters)
 		return;
-	v7_open_window(counter);
+	v7_set_pmselr(counter);
 	write_sysreg(counter->config.filter | (counter->fixed ? 0 : counter->config.code),
-		     V7_WINDOW_EVENT);
+		     PMXEVTYPER);
 }
 
 static void v7_commit(struct arm_pmu *pmu, u64 on, u64 off)
 {
 	if (off)
-		write_sysreg(off, V7_STOP);
+		write_sysreg(off, PMCNTENCLR);
 	if (on)
-		write_sysreg(on, V7_START);
+		write_sysreg(on, PMCNTENSET);
 }
 
 static void v7_enable(struct arm_pmu *pmu, bool on)
@@ -104,9 +106,9 @@ static void v7_enable(struct arm_pmu *pmu, bool on)
 	if (on) {
 		/* Selectors, values and enables must be in effect before anything counts. */
 		isb();
-		write_sysreg(V7_CONTROL_GATE, V7_CONTROL);
+		write_sysreg(PMCR_E, PMCR);
 	} else {
-		write_sysreg(0, V7_CONTROL);
+		write_sysreg(0, PMCR);
 		/* The counters must have stopped before their last values are read. */
 		isb();
 	}
@@ -114,35 +116,46 @@ static void v7_enable(struct arm_pmu *pmu, bool on)
 
 static u64 v7_overflow(struct arm_pmu *pmu)
 {
-	u32 flags = read_sysreg(V7_OVERFLOW) & pmu->cntr_mask[0];
+	u32 flags = read_sysreg(PMOVSR);
 
 	if (flags)
-		write_sysreg(flags, V7_OVERFLOW);
+		write_sysreg(flags, PMOVSR);
 	return flags;
 }
 
+/* The bits of counters that a CPU lacks ignore writes. PMUSERENR is left as firmware set it. */
 static void v7_reset(struct arm_pmu *pmu)
 {
 	const struct v7 *v7 = pmu->desc.priv;
-	u32 counters = pmu->cntr_mask[0];
+	u32 counters = U32_MAX;
 
 	v7_enable(pmu, false);
-	write_sysreg(counters, V7_STOP);
-	write_sysreg(counters, V7_OVERFLOW);
-	write_sysreg(0, V7_USER_ACCESS);
+	write_sysreg(counters, PMCNTENCLR);
+	write_sysreg(counters, PMOVSR);
 	if (pmu->has_irq)
-		write_sysreg(counters, V7_IRQ_SET);
+		write_sysreg(counters, PMINTENSET);
 	else
-		write_sysreg(counters, V7_IRQ_CLEAR);
+		write_sysreg(counters, PMINTENCLR);
 	if (v7->secure)
-		write_sysreg(read_sysreg(V7_SECURE_DEBUG) | V7_SECURE_USER_COUNTS, V7_SECURE_DEBUG);
+		write_sysreg(read_sysreg(SDER) | SDER_SUNIDEN, SDER);
+}
+
+/* Whoever takes the cycle counter over masks its interrupt, and a reset clears PMCR.E. */
+static bool v7_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	return !!(read_sysreg(PMCR) & PMCR_E) == enabled &&
+	       (!pmu->has_irq || (read_sysreg(PMINTENSET) & BIT(V7_CYCLE_COUNTER)));
+}
+
+static bool v7_identify_cpu(struct arm_pmu *pmu, struct armpmu_bank *banks)
+{
+	banks[V7_PROGRAMMABLE].count = FIELD_GET(PMCR_N, read_sysreg(PMCR));
+	return true;
 }
 
 static bool v7_identify(struct arm_pmu *pmu)
 {
-	pmu->desc.banks[V7_PROGRAMMABLE].count = FIELD_GET(V7_CONTROL_COUNTERS,
-							   read_sysreg(V7_CONTROL));
-	return true;
+	return v7_identify_cpu(pmu, pmu->desc.banks);
 }
 
 static const struct arm_pmu_ops v7_ops = {
@@ -153,6 +166,7 @@ static const struct arm_pmu_ops v7_ops = {
 	.enable = v7_enable,
 	.overflow = v7_overflow,
 	.reset = v7_reset,
+	.is_set_up = v7_is_set_up,
 };
 
 static const struct armpmu_field v7_fields[] = {
@@ -183,8 +197,9 @@ static int v7_probe(struct platform_device *pdev)
 		.generic = { model->generic, model->v2 ? v7_pmuv2_generic : NULL,
 			     v7_pmuv1_generic },
 		.has_filters = model->v2,
-		.reloads_running = true,
+		.reloads_running = !model->stop_to_write,
 		.identify = v7_identify,
+		.identify_cpu = v7_identify_cpu,
 	};
 
 	if (!v7)
@@ -200,7 +215,7 @@ static int v7_probe(struct platform_device *pdev)
 static const struct of_device_id v7_matches[] = {
 	MODEL("arm,cortex-a5-pmu", "armv7_cortex_a5", v7_a5_generic),
 	MODEL("arm,cortex-a7-pmu", "armv7_cortex_a7", .v2 = true),
-	MODEL("arm,cortex-a8-pmu", "armv7_cortex_a8", v7_a8_generic),
+	MODEL("arm,cortex-a8-pmu", "armv7_cortex_a8", v7_a8_generic, .stop_to_write = true),
 	MODEL("arm,cortex-a9-pmu", "armv7_cortex_a9", v7_a9_generic),
 	MODEL("arm,cortex-a12-pmu", "armv7_cortex_a12", v7_a12_generic, .v2 = true),
 	MODEL("arm,cortex-a15-pmu", "armv7_cortex_a15", v7_a15_generic, .v2 = true),

@@ -4,13 +4,14 @@
 GCOV_PROFILE := y
 
 obj-$(CONFIG_ARMPMU) += armpmu.o
-armpmu-y := core.o counter.o describe.o direct.o dispatch.o event.o overflow.o place.o \
-	    regs.o sysfs.o system.o
-armpmu-$(CONFIG_DEBUG_FS) += debugfs.o
-armpmu-$(CONFIG_ARMPMU_CPU) += cpu.o cpu_event.o cpu_exclude.o cpu_irq.o cpu_sample.o \
-			       cpu_unsupported.o cpu_user.o cpu_wiring.o
+armpmu-y := module.o
+armpmu-y += $(addprefix core/,debugfs.o describe.o event.o place.o pmu.o report.o sysfs.o)
+armpmu-y += regs/check.o regs/ops.o
+armpmu-y += $(addprefix system/,event.o overflow.o owner.o probe.o sched.o)
+armpmu-$(CONFIG_ARMPMU_CPU) += $(addprefix cpu/,event.o exclude.o irq.o overflow.o place.o \
+				 probe.o sched.o unsupported.o user.o wiring.o)
 ifdef CONFIG_KVM
-armpmu-$(CONFIG_ARMPMU_CPU) += cpu_kvm.o
+armpmu-$(CONFIG_ARMPMU_CPU) += cpu/kvm.o
 endif
 
 obj-$(CONFIG_ARMPMU) += backends/

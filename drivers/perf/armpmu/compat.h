@@ -9,7 +9,6 @@
 #include <linux/perf_event.h>
 #include <linux/platform_device.h>
 #include <linux/slab.h>
-#include <linux/syscore_ops.h>
 #include <linux/sysctl.h>
 #include <linux/topology.h>
 #include <linux/version.h>
@@ -87,48 +86,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define ARMV8_PMU_USERENR_UEN 0
 static inline bool is_pmuv3p9(int pmuver) { return false; }
 static inline void write_pmuacr(u64 counters) {}
-
-#endif
-
-#if LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12 && LINUX_VERSION_SUBLEVEL < 114
-
-/* These kernels pass nothing to syscore callbacks, so a file can register only one set. */
-struct armpmu_syscore_ops {
-	int (*suspend)(void *data);
-	void (*resume)(void *data);
-};
-
-struct syscore {
-	const struct armpmu_syscore_ops *ops;
-	struct syscore_ops bridge;
-};
-
-static struct syscore *armpmu_bridged __maybe_unused;
-
-static inline int armpmu_bridge_suspend(void)
-{
-	return armpmu_bridged->ops->suspend(NULL);
-}
-
-static inline void armpmu_bridge_resume(void)
-{
-	armpmu_bridged->ops->resume(NULL);
-}
-
-static inline void register_syscore(struct syscore *syscore)
-{
-	armpmu_bridged = syscore;
-	syscore->bridge.suspend = armpmu_bridge_suspend;
-	syscore->bridge.resume = armpmu_bridge_resume;
-	register_syscore_ops(&syscore->bridge);
-}
-
-static inline void unregister_syscore(struct syscore *syscore)
-{
-	unregister_syscore_ops(&syscore->bridge);
-}
-
-#define syscore_ops armpmu_syscore_ops
 
 #endif
 

@@ -26,6 +26,7 @@
 
 struct arm_pmu;
 struct armpmu_regs;
+struct armpmu_regs_map;
 
 /**
  * struct armpmu_config - What the hardware must be told to count one event
@@ -78,11 +79,13 @@ struct armpmu_counter {
  *
  * @has_event, @map and @place may run on any CPU, side by side with any other
  * op, and must not touch the counters. The others run with interrupts off and
- * must not sleep; the core never runs two of them at once on one set of
- * counters, so they need no lock. With %ARMPMU_STRICT_CPUS, and on a CPU PMU,
- * they run on one of the PMU's own CPUs.
+ * must not sleep. They need no lock: the core runs one at a time on each set of
+ * counters, except that a CPU PMU's NMI can call @overflow in the middle of any
+ * of them. With %ARMPMU_STRICT_CPUS, and on a CPU PMU, they run on one of the
+ * PMU's own CPUs.
  *
  * A counter is "still" when it is stopped, or when @enable has closed the gate.
+ * On a system PMU, the other counters may run while a still one is changed.
  */
 struct arm_pmu_ops {
 	/**
@@ -102,7 +105,7 @@ struct arm_pmu_ops {
 
 	/**
 	 * @select: Program the event and filters of a still counter, without
-	 * starting it. The core skips the call if the counter holds them already.
+	 * starting it. A CPU PMU skips the call if the counter holds them already.
 	 *
 	 * If absent, @start does this, or there is nothing to program.
 	 */
@@ -117,8 +120,8 @@ struct arm_pmu_ops {
 	void (*start)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
 
 	/**
-	 * @stop: Undo @start, and keep the counter's value. Behind a closed gate
-	 * the core puts this off, and drops it if the same event comes back.
+	 * @stop: Undo @start, and keep the counter's value. When it returns, the
+	 * counter has its final value.
 	 *
 	 * Required with @start.
 	 */
@@ -151,16 +154,20 @@ struct arm_pmu_ops {
 
 	/**
 	 * @reset: Close the gate, stop every counter, clear the overflow flags,
-	 * and set up whatever never changes. Called at registration, whenever
-	 * power returns, at shutdown and at removal.
+	 * and set up whatever never changes. Called at registration, at shutdown
+	 * and at removal. On a system PMU also whenever a counter starts and none
+	 * was running, which takes in the return of power; before power goes from a
+	 * running block; and if an unused block interrupts. On a CPU PMU also when
+	 * power returns, and after an event is opened.
 	 *
-	 * If absent, the core only closes the gate.
+	 * If absent, the core only closes the gate and clears the flags.
 	 */
 	void (*reset)(struct arm_pmu *pmu);
 
 	/**
 	 * @has_event: Say whether this instance counts an event of the tables.
-	 * If not, sysfs hides it, and its code counts as unknown. May sleep.
+	 * If not, sysfs hides it, and its code is refused unless
+	 * %ARMPMU_RAW_CODES is set. May sleep.
 	 *
 	 * If absent, it counts them all.
 	 */
@@ -184,6 +191,20 @@ struct arm_pmu_ops {
 	 */
 	bool (*place)(struct arm_pmu *pmu, const struct armpmu_config *config,
 		      unsigned int index, const struct armpmu_config *const *taken);
+
+	/**
+	 * @is_set_up: Say whether the registers still hold what the core put there,
+	 * and have not lost power or been reset by firmware. @enabled is what
+	 * @enable was last told. A system PMU is asked only while it counts, at
+	 * each of perf's calls and each poll, so one register should do. A CPU PMU
+	 * is asked when it is polled, and when a counter has fallen with no interrupt.
+	 *
+	 * On a no, the core throws away what the counters hold, says so in the log,
+	 * and sets the block up again.
+	 *
+	 * If absent, a counter that has fallen has wrapped.
+	 */
+	bool (*is_set_up)(struct arm_pmu *pmu, bool enabled);
 };
 
 /**
@@ -286,7 +307,8 @@ struct armpmu_cap {
  *	logs any loss. Needs &arm_pmu_ops.write.
  * @ARMPMU_STOPS_ALL: The same, but it stops the other counters too.
  * @ARMPMU_WINDOWED: The block counts for a set time after the gate opens, then
- *	stops and interrupts. The core opens it again. Needs &arm_pmu_ops.enable.
+ *	stops and interrupts. The core opens it again, and with
+ *	&armpmu_desc.window_ns does so in good time. Needs &arm_pmu_ops.enable.
  */
 enum armpmu_overflow {
 	ARMPMU_WRAPS,
@@ -314,9 +336,11 @@ enum armpmu_overflow {
  * @ARMPMU_START_CLEARS: Starting a counter zeroes every counter.
  * @ARMPMU_ENABLE_CLEARS: Opening the gate zeroes every counter.
  * @ARMPMU_DISABLE_CLEARS: Closing the gate zeroes every counter.
- * @ARMPMU_NEVER_SUSPENDS: The backend never calls armpmu_suspend(), and with
- *	%ARMPMU_CLUSTER_POWERED all CPUs are in that one cluster. The core can
- *	then drive plain 32-bit registers of &armpmu_desc.regs without a lock.
+ * @ARMPMU_NEVER_SUSPENDS: It is accepted, and has no effect.
+ * @ARMPMU_ZERO_EACH_POLL: Something that &arm_pmu_ops.read does not show fills
+ *	up beside each counter, at no more than &armpmu_desc.max_rate, and
+ *	&arm_pmu_ops.write clears that too. Needs %ARMPMU_SATURATES or
+ *	%ARMPMU_STOPS_ALL.
  */
 enum armpmu_flag {
 	ARMPMU_NUMBERED		= BIT(0),
@@ -330,6 +354,7 @@ enum armpmu_flag {
 	ARMPMU_ENABLE_CLEARS	= BIT(8),
 	ARMPMU_DISABLE_CLEARS	= BIT(9),
 	ARMPMU_NEVER_SUSPENDS	= BIT(10),
+	ARMPMU_ZERO_EACH_POLL	= BIT(11),
 };
 
 /**
@@ -339,7 +364,7 @@ enum armpmu_flag {
  * @identifier: The text of the ``identifier`` file, by which perf picks metrics.
  * @ops: The backend's own ops, if any.
  * @regs: A register description, which supplies the ops that @ops lacks.
- * @base: The register windows, for @regs and @ops.
+ * @base: The mappings of its ``reg`` entries, for @regs and @ops.
  * @priv: For the backend.
  * @banks: The counters.
  * @overflow: What they do at the end of their range.
@@ -358,6 +383,8 @@ enum armpmu_flag {
  * @irqs: The overflow interrupts, in any order; repeats are fine. By default,
  *	all that the platform device has.
  * @nr_irqs: The length of @irqs.
+ * @window_ns: With %ARMPMU_WINDOWED, the shortest time that the block counts
+ *	for. Given that, no count depends on the interrupt.
  *
  * Zero is the default for every member. The core copies the structure, so a
  * probe may build it on the stack, but what it points to must last.
@@ -386,20 +413,26 @@ struct armpmu_desc {
 	const struct cpumask *cpus;
 	const int *irqs;
 	unsigned int nr_irqs;
+
+	u64 window_ns;
 };
 
 /**
- * struct arm_pmu - One PMU, of CPU or system scope. Backends only read it.
+ * struct arm_pmu - One PMU, of CPU or system scope
  * @pmu: What perf knows.
  * @dev: The device that registered it.
  * @desc: The core's copy of the description.
  * @supported_cpus: The CPUs that it belongs to.
- * @cntr_mask: The counters that exist.
+ * @cntr_mask: The counters that exist; for a CPU PMU, on every CPU seen so far.
  * @has_irq: An overflow interrupt is wired up.
+ * @regs_map: For the core: where the fields of &armpmu_desc.regs are.
  * @pmceid_bitmap: For KVM: the common PMUv3 events that the CPU has.
  * @pmceid_ext_bitmap: For KVM: the same from event 0x4000 on.
  * @reg_pmmir: For KVM: the CPU's PMMIR.
  * @map_pmuv3_event: For KVM: always %NULL, as no backend imitates PMUv3.
+ *
+ * Only &armpmu_cpu_desc.identify may write to this: to @desc, and to the members
+ * that are for KVM. Everywhere else, a backend only reads it.
  */
 struct arm_pmu {
 	struct pmu pmu;
@@ -408,6 +441,7 @@ struct arm_pmu {
 	cpumask_t supported_cpus;
 	DECLARE_BITMAP(cntr_mask, ARMPMU_MAX_COUNTERS);
 	bool has_irq;
+	const struct armpmu_regs_map *regs_map;
 #ifdef CONFIG_ARMPMU_CPU
 	DECLARE_BITMAP(pmceid_bitmap, ARMV8_PMUV3_MAX_COMMON_EVENTS);
 	DECLARE_BITMAP(pmceid_ext_bitmap, ARMV8_PMUV3_MAX_COMMON_EVENTS);
@@ -434,6 +468,7 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
  */
 #define devm_armpmu_register(dev, desc) __devm_armpmu_register(dev, desc, THIS_MODULE)
 
+const struct cpumask *devm_armpmu_of_cpus(struct device *dev);
 int armpmu_platform_probe(struct platform_device *pdev);
 
 /**

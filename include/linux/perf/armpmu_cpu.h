@@ -48,6 +48,11 @@ struct armpmu_generic {
  *	Returns false if the CPU has no such PMU.
  * @open_to_user: Let user space read @counters, where bit n is counter n, or
  *	take all access away. Only needed if &armpmu_config.user_width is used.
+ * @identify_cpu: Set the count and width of each of @banks to what this CPU
+ *	has. Runs on each CPU when it first comes up, with interrupts off. Returns
+ *	false if the CPU has no such PMU. If absent, all CPUs are alike.
+ * @any_cpu: The node's compatible names an architecture and no type of CPU. The
+ *	PMU then also takes the CPUs that no node claims, and polls them.
  */
 struct armpmu_cpu_desc {
 	struct armpmu_desc common;
@@ -56,6 +61,8 @@ struct armpmu_cpu_desc {
 	bool reloads_running;
 	bool (*identify)(struct arm_pmu *pmu);
 	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
+	bool (*identify_cpu)(struct arm_pmu *pmu, struct armpmu_bank *banks);
+	bool any_cpu;
 };
 
 int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc);

@@ -20,7 +20,7 @@ struct device;
  * struct armpmu_reg - Where one field is, for the whole block or for each counter
  * @mask: The field's bits, for counter 0. Zero means that the block has no
  *	such field. With any bit above 31, the register is 64 bits wide.
- * @window: Its window: an index into &armpmu_desc.base, and into ``reg``.
+ * @window: Which entry of ``reg``, and of &armpmu_desc.base, it is in.
  * @offset: The first register.
  * @stride: From one register to the next. It may be negative.
  * @offsets: Every register's offset, in place of @offset and @stride. It must
@@ -77,7 +77,8 @@ struct armpmu_reg {
  * @enable: Lets each counter count. Gives &arm_pmu_ops.commit if it is a bit
  *	each for at most 64 counters, or else &arm_pmu_ops.start and
  *	&arm_pmu_ops.stop.
- * @gate: Lets the whole block count. Gives &arm_pmu_ops.enable.
+ * @gate: Lets the whole block count. Gives &arm_pmu_ops.enable. This, or else
+ *	@enable, gives &arm_pmu_ops.is_set_up to a block that never stops itself.
  * @irq_enable: Lets overflows interrupt, for each counter or for the block.
  *	Only &arm_pmu_ops.reset writes it.
  * @overflow: The overflow flags, for each counter or for the block. Gives
@@ -92,7 +93,7 @@ struct armpmu_reg {
  * would follow from here. There is always a &arm_pmu_ops.reset. With
  * %ARMPMU_NO_IRQ, @irq_enable and @overflow are never touched.
  *
- * Registration maps each window that is used here and missing from
+ * Registration maps each ``reg`` entry that is used here and missing from
  * &armpmu_desc.base. It fails if a register lies outside its ``reg`` entry, if
  * members contradict each other, or if @gate's register reads as all ones.
  */

@@ -139,7 +139,9 @@ def _system_rows(machine: Machine, pmu: SystemPmu) -> Iterator[Row]:
                       Metric.INSTRUCTIONS: SYSTEM_LIMIT if judged else None}
             spare = SPARE_ACCESSES * sets * (size + (size > 1))
             return Row(machine, f"{pmu.label}-{verb}{suffix}", scenario, limits, backdrop=backdrop,
-                       spare_accesses=spare if judged else None)
+                       spare_accesses=spare if judged else None,
+                       # perf allocates a buffer for each read of a group.
+                       hot=verb != "read" or size == 1)
 
         for step, verb in enumerate(["start", "read", "stop"]):
             yield row(verb, f"step 5 {step} {size} {beside:d} {pmu}", 1)

@@ -229,7 +229,7 @@ def _turns(version: str) -> Iterator[tap.Result]:
 
 def _reentry(board: str, version: str, dts: str = "", machine: str = "", append: str = "") -> Boot:
     return Boot(board, f"export LAB_MACHINE='qemu {machine}'\n{selftests('reentry_test -v cpu')}",
-                version=version, dts=dts, qemu_args=FAST_CLOCK, append=append, timeout=900)
+                version=version, dts=dts, qemu_args=FAST_CLOCK, append=f"oops=panic {append}")
 
 
 def cases(version: str) -> Iterator[Case]:

@@ -67,10 +67,10 @@ def _linux_guest(board: str, arch: str, version: str) -> Iterator[tap.Result]:
 
 
 def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
-    """A cycle is a nanosecond, so with 8 of them to an instruction ten billion soon pass."""
+    """Not under icount: KVM miscounts a carry whose interrupt comes with no delay at all."""
     wanted = boot.Boot("virt-nvhe",
                        "export LAB_MACHINE=guest\n" + selftests("cpu_long_test -f guest"), drivers,
-                       version, cpus=1, qemu_args=("-icount", "shift=3"), timeout=1800)
+                       version, cpus=1, timeout=1800)
     with nested.in_guest(wanted) as host:
         yield from results_of(host)
 

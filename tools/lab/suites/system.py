@@ -250,7 +250,7 @@ def _disabled_event_moves(version: str, perf_fixes: bool) -> Boot:
 def _reentry(name: str, version: str) -> Boot:
     kinds = ARM64_MODULES if name == "virt-vhe" else MACHINES[name].kinds
     return Boot(name, selftests("reentry_test" + _options("-v", kinds)), version=version, cpus=1,
-                qemu_args=SKIP_IDLE, timeout=1800)
+                qemu_args=SKIP_IDLE, append="oops=panic", timeout=900)
 
 
 def _part_name(version: str) -> Iterator[tap.Result]:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The PMUs of the CCI-400, CCI-500 and CCI-550 cache coherent interconnects.
+ * The PMUs of the CCI-400, CCI-500 and CCI-550 cache coherent interconnects, from
+ * the CCI-400 manual (DDI 0470). The event codes and the quirks are from arm-cci.c.
  */
 #include <linux/bitfield.h>
 #include <linux/module.h>
@@ -17,7 +18,7 @@
 
 #include "cci_events.h"
 
-/* The node's own window has a block for each counter. The rest is in its parent's. */
+/* The node's own reg has a block for each counter. The rest is in its parent's. */
 #define CCI_PARENT		1
 #define CCI_PMCR		0x100
 #define CCI_PMCR_COUNTERS	GENMASK(15, 11)
@@ -179,7 +180,7 @@ static int cci_probe(struct platform_device *pdev)
 	struct armpmu_desc desc = {
 		.ops = &cci_ops,
 		.max_rate = 2000000000,		/* an event in each cycle at 2 GHz */
-		.flags = ARMPMU_RAW_CODES | ARMPMU_NEVER_SUSPENDS,
+		.flags = ARMPMU_RAW_CODES,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 	};
 	struct device *dev = &pdev->dev;

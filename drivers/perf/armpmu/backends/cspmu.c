@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Blocks that follow the CoreSight PMU architecture, which describe themselves.
+ * The registers are those that arm_cspmu.c uses, under the architecture's names.
  */
 #include <linux/bitfield.h>
 #include <linux/io-64-nonatomic-lo-hi.h>
@@ -11,17 +12,23 @@
 
 #include "coresight_id.h"
 
+#define PMEVCNTR		0x000
 #define PMEVTYPER		0x400
 #define PMEVFILT2R		0x800
 #define PMEVFILTR		0xa00
 #define PMCNTENSET		0xc00
 #define PMCNTEN			0xc10
 #define PMCNTENCLR		0xc20
+#define PMINTENSET		0xc40
+#define PMINTENCLR		0xc60
+#define PMOVSCLR		0xc80
 #define PMCFGR			0xe00
 #define PMCFGR_LAST		GENMASK(7, 0)
 #define PMCFGR_TOP_BIT		GENMASK(13, 8)
 #define PMCFGR_CYCLES		BIT(14)
+#define PMCR			0xe04
 #define PMIIDR			0xe08
+#define PMCR_WIDE		0xe10
 #define PMDEVARCH		0xfbc
 /* The valid bit, and both part numbers of the 64-bit layout: 0xaf4 and 0xaf5. */
 #define PMDEVARCH_WIDE_MASK	(BIT(20) | GENMASK(11, 1))
@@ -34,7 +41,6 @@
 
 struct cspmu {
 	struct armpmu_regs regs;
-	struct cpumask cpus;
 	char identifier[9];
 	bool wide_layout;
 };
@@ -155,36 +161,13 @@ static void cspmu_describe(struct platform_device *pdev, struct cspmu *cspmu, u8
 
 	of_property_read_u32(pdev->dev.of_node, "reg-io-width", &io_width);
 	cspmu->regs = (struct armpmu_regs) {
-		.count = ARMPMU_REG_EACH(0x000, width > 32 ? 8 : 4, GENMASK_ULL(width - 1, 0),
+		.count = ARMPMU_REG_EACH(PMEVCNTR, width > 32 ? 8 : 4, GENMASK_ULL(width - 1, 0),
 					 .window = page, .atomic64 = io_width == 8),
 		.enable = ARMPMU_REG_BITS(PMCNTENSET, ARMPMU_CLEAR_AT(PMCNTENCLR)),
-		.irq_enable = ARMPMU_REG_BITS(0xc40, ARMPMU_CLEAR_AT(0xc60)),
-		.overflow = ARMPMU_REG_BITS(0xc80, .window = page),
-		.gate = ARMPMU_REG(cspmu->wide_layout ? 0xe10 : 0xe04, BIT(0)),
+		.irq_enable = ARMPMU_REG_BITS(PMINTENSET, ARMPMU_CLEAR_AT(PMINTENCLR)),
+		.overflow = ARMPMU_REG_BITS(PMOVSCLR, .window = page),
+		.gate = ARMPMU_REG(cspmu->wide_layout ? PMCR_WIDE : PMCR, BIT(0)),
 	};
-}
-
-static int cspmu_find_cpus(struct device *dev, struct armpmu_desc *desc)
-{
-	struct cspmu *cspmu = desc->priv;
-	struct of_phandle_iterator it;
-	int err, cpu;
-
-	desc->cpus = cpu_possible_mask;
-	if (!of_property_present(dev->of_node, "cpus"))
-		return 0;
-
-	of_for_each_phandle(&it, err, dev->of_node, "cpus", NULL, 0) {
-		cpu = of_cpu_node_to_id(it.node);
-		if (cpu >= 0)
-			cpumask_set_cpu(cpu, &cspmu->cpus);
-	}
-	if (err != -ENOENT || cpumask_empty(&cspmu->cpus))
-		return dev_err_probe(dev, -ENODEV, "cpus is malformed, or names no usable CPU\n");
-
-	desc->cpus = &cspmu->cpus;
-	desc->flags |= ARMPMU_STRICT_CPUS;
-	return 0;
 }
 
 static int cspmu_probe(struct platform_device *pdev)
@@ -225,9 +208,19 @@ static int cspmu_probe(struct platform_device *pdev)
 	desc.regs = &cspmu->regs;
 	desc.identifier = cspmu->identifier;
 	desc.fields = cspmu->wide_layout ? cspmu_wide_fields : cspmu_fields;
-	err = cspmu_find_counters(dev, &desc, pmcfgr) ?: cspmu_find_cpus(dev, &desc);
+	err = cspmu_find_counters(dev, &desc, pmcfgr);
+	if (err)
+		return err;
 
-	return err ?: PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
+	desc.cpus = devm_armpmu_of_cpus(dev);
+	if (IS_ERR(desc.cpus))
+		return PTR_ERR(desc.cpus);
+	if (desc.cpus)
+		desc.flags |= ARMPMU_STRICT_CPUS;
+	else
+		desc.cpus = cpu_possible_mask;
+
+	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
 }
 
 static const struct of_device_id cspmu_matches[] = {

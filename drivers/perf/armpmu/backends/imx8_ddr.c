@@ -2,7 +2,10 @@
 /*
  * The PMUs of the i.MX8's DDR controller, and of the i.MX8DXL's DRAM block.
  *
- * Counter 0 counts cycles, and the other three run only while it does.
+ * The facts are from fsl_imx8_ddr_perf.c and its history. Counter 0 counts cycles,
+ * and the other three run only while it does. On the i.MX8MP each of those has a
+ * byte counter beside it, which runs whatever the event is, and stops its partner
+ * when it is full.
  */
 #include <linux/bitfield.h>
 #include <linux/clk.h>
@@ -187,6 +190,14 @@ static u64 ddr_overflow(struct arm_pmu *pmu)
 	return readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0)) & DDR_CTRL_OVERFLOW;
 }
 
+/* No source says whether an overflow clears the enable bit. */
+static bool ddr_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	u32 ctrl = readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0));
+
+	return ctrl != U32_MAX && (ctrl & (DDR_CTRL_ENABLE | DDR_CTRL_OVERFLOW));
+}
+
 static void ddr_reset(struct arm_pmu *pmu)
 {
 	for (unsigned int n = 0; n < DDR_COUNTERS; n++)
@@ -202,6 +213,7 @@ static const struct arm_pmu_ops ddr_ops = {
 	.enable = ddr_enable,
 	.overflow = ddr_overflow,
 	.reset = ddr_reset,
+	.is_set_up = ddr_is_set_up,
 	.map = ddr_map,
 };
 
@@ -220,7 +232,8 @@ static int ddr_probe(struct platform_device *pdev)
 		.overflow = ARMPMU_STOPS_ALL,
 		/* Bytes on a 32-bit LPDDR4-4000 bus, or else a cycle at 2 GHz. */
 		.max_rate = model->filter == DDR_SHARED_IN_BYTES ? 16000000000 : 2000000000,
-		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO,
+		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO |
+			 (model->filter == DDR_SHARED_IN_BYTES ? ARMPMU_ZERO_EACH_POLL : 0),
 		.fields = ddr_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
 		.events = {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The two event counters of the L220 and L2C-310 (PL310) cache controllers.
+ * The two event counters of the L220 and L2C-310 (PL310) cache controllers, from
+ * the PL310 manual (DDI 0246). What is known of the L220 is from cache-l2x0-pmu.c.
  */
 #include <linux/bitfield.h>
 #include <linux/mod_devicetable.h>
@@ -15,6 +16,10 @@
 #define L2X0_AUX_NS_IRQ		BIT(27)
 #define L2X0_IRQ_ON_OVERFLOW	2
 #define L2X0_SIZE		0x224
+
+static bool part_name;
+module_param(part_name, bool, 0444);
+MODULE_PARM_DESC(part_name, "Call the PMU l2c_310 or l2c_220 in sysfs, with l2x0 as its alias");
 
 /*
  * Counter 1's registers lie below counter 0's. A value may be written only while
@@ -66,7 +71,7 @@ static int l2x0_probe(struct platform_device *pdev)
 		.banks = { { .count = 2, .width = 32 } },
 		.overflow = ARMPMU_SATURATES,
 		.max_rate = 1000000000,		/* a lookup in each cycle at 1 GHz */
-		.flags = ARMPMU_WRITES_ZERO | ARMPMU_CLUSTER_POWERED | ARMPMU_NEVER_SUSPENDS,
+		.flags = ARMPMU_WRITES_ZERO | ARMPMU_CLUSTER_POWERED,
 		.fields = l2x0_fields,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 		.events = { l2x0_events },
@@ -96,6 +101,9 @@ static int l2x0_probe(struct platform_device *pdev)
 			return armpmu_all_ones(dev);
 		return dev_err_probe(dev, -ENODEV, "cache ID %#x is no L220 or L2C-310\n", id);
 	}
+
+	if (part_name)
+		swap(desc.name, desc.alias);
 
 	/* Without this bit, a non-secure access to the interrupt registers aborts. */
 	if (!(readl(desc.base[0] + L2X0_AUX) & L2X0_AUX_NS_IRQ))

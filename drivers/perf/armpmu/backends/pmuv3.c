@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The registers of PMUv3, on arm64 and on 32-bit Arm.
+ * The registers of PMUv3, on arm64 and on 32-bit Arm, as the Performance Monitors
+ * chapters of the Arm Architecture Reference Manual (DDI 0487) give them.
  *
  * A write to a system register need not act on the counters before the next
  * context synchronization. The core changes things only while the gate is
@@ -20,6 +21,18 @@
 
 /* Four events a cycle at 4 GHz. Polling has a fourfold margin on top. */
 #define PMUV3_MAX_RATE	16000000000ULL
+
+/* The bits of counters that a CPU lacks read as zero and ignore writes. */
+#define PMUV3_ALL_COUNTERS	GENMASK_ULL(ARMPMU_MAX_HWEVENTS - 1, 0)
+
+#ifdef CONFIG_ARM64
+#define read_pmintenset()	read_sysreg(pmintenset_el1)
+#define PMUV3_FIRST_VERSION	ID_AA64DFR0_EL1_PMUVer_IMP
+#else
+#define read_pmintenset()	read_sysreg(PMINTENSET)
+/* In ID_DFR0.PerfMon, 1 and 2 are the PMUs of ARMv7. */
+#define PMUV3_FIRST_VERSION	3
+#endif
 
 static noinline u64 pmuv3_read_pair(unsigned int index)
 {
@@ -102,18 +115,10 @@ static void pmuv3_enable(struct arm_pmu *pmu, bool on)
 	}
 }
 
-static u64 pmuv3_counters(struct arm_pmu *pmu)
-{
-	u64 counters;
-
-	bitmap_to_arr64(&counters, pmu->cntr_mask, ARMPMU_MAX_HWEVENTS);
-	return counters;
-}
-
 /* No barrier: closing the gate follows, and has one before the interrupt ends. */
 static u64 pmuv3_overflow(struct arm_pmu *pmu)
 {
-	u64 flags = read_pmovsclr() & pmuv3_counters(pmu);
+	u64 flags = read_pmovsclr() & PMUV3_ALL_COUNTERS;
 
 	if (flags)
 		write_pmovsclr(flags);
@@ -123,13 +128,20 @@ static u64 pmuv3_overflow(struct arm_pmu *pmu)
 /* Every counter may interrupt, for good: one that is stopped has no cause to. */
 static void pmuv3_reset(struct arm_pmu *pmu)
 {
-	u64 counters = pmuv3_counters(pmu);
+	u64 counters = PMUV3_ALL_COUNTERS;
 
 	pmuv3_enable(pmu, false);
 	write_pmcntenclr(counters);
 	write_pmovsclr(counters);
 	(pmu->has_irq ? write_pmintenset : write_pmintenclr)(counters);
 	pmuv3_open_to_user(pmu, false, 0);
+}
+
+/* Whoever takes the cycle counter over masks its interrupt, and a reset clears PMCR.E. */
+static bool pmuv3_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	return !!(read_pmcr() & ARMV8_PMU_PMCR_E) == enabled &&
+	       (!pmu->has_irq || (read_pmintenset() & BIT(ARMV8_PMU_CYCLE_IDX)));
 }
 
 /* Where the cycle counter runs on in WFI and the CPU_CYCLES event does not. */
@@ -167,14 +179,42 @@ static void pmuv3_describe_caps(struct pmuv3 *v3, u64 pmmir)
 	}
 }
 
+static bool pmuv3_present(int version)
+{
+	return pmuv3_implemented(version) && version >= PMUV3_FIRST_VERSION;
+}
+
+/* An event that may run on any CPU can use only the features that all of them have. */
+static bool pmuv3_identify_cpu(struct arm_pmu *pmu, struct armpmu_bank *banks)
+{
+	struct pmuv3 *v3 = pmu->desc.priv;
+	int version = read_pmuver();
+	u64 pmmir;
+
+	if (!pmuv3_present(version))
+		return false;
+
+	pmmir = is_pmuv3p4(version) ? read_pmmir() : 0;
+	v3->threshold_max = min_t(u32, v3->threshold_max,
+				  BIT(FIELD_GET(ARMV8_PMU_THWIDTH, pmmir)) - 1);
+	v3->has_pmuacr &= is_pmuv3p9(version);
+	v3->avoid_cycle_counter |= pmuv3_cycle_counter_differs();
+	pmuv3_describe_caps(v3, pmu->reg_pmmir);
+
+	/* A CPU that lacks PMCR.LP ignores it. */
+	banks[PMUV3_PROGRAMMABLE].width = v3->long_counters && is_pmuv3p5(version) ? 64 : 32;
+	banks[PMUV3_PROGRAMMABLE].count = FIELD_GET(ARMV8_PMU_PMCR_N, read_pmcr());
+	banks[PMUV3_INSTRUCTIONS].count = pmuv3_has_icntr();
+	return true;
+}
+
 static bool pmuv3_identify(struct arm_pmu *pmu)
 {
-	struct armpmu_bank *banks = pmu->desc.banks;
 	struct pmuv3 *v3 = pmu->desc.priv;
 	int version = read_pmuver();
 	u64 ceid0, ceid1;
 
-	if (!pmuv3_implemented(version))
+	if (!pmuv3_present(version))
 		return false;
 
 	/* The lower word of each is for events from 0, the upper for those from 0x4000. */
@@ -187,17 +227,11 @@ static bool pmuv3_identify(struct arm_pmu *pmu)
 	/* 32-bit code reaches neither the upper half of a counter nor that of a selector. */
 	if (IS_ENABLED(CONFIG_ARM64)) {
 		v3->long_counters = is_pmuv3p5(version);
-		v3->threshold_max = BIT(FIELD_GET(ARMV8_PMU_THWIDTH, pmu->reg_pmmir)) - 1;
-		v3->has_pmuacr = is_pmuv3p9(version);
+		v3->threshold_max = U32_MAX;
+		v3->has_pmuacr = true;
 	}
-	v3->avoid_cycle_counter = pmuv3_cycle_counter_differs();
 	v3->pmcr = ARMV8_PMU_PMCR_LC | (v3->long_counters ? ARMV8_PMU_PMCR_LP : 0);
-	pmuv3_describe_caps(v3, pmu->reg_pmmir);
-
-	banks[PMUV3_INSTRUCTIONS].count = pmuv3_has_icntr();
-	banks[PMUV3_PROGRAMMABLE].count = FIELD_GET(ARMV8_PMU_PMCR_N, read_pmcr());
-	banks[PMUV3_PROGRAMMABLE].width = v3->long_counters ? 64 : 32;
-	return true;
+	return pmuv3_identify_cpu(pmu, pmu->desc.banks);
 }
 
 static const struct arm_pmu_ops pmuv3_ops = {
@@ -208,6 +242,7 @@ static const struct arm_pmu_ops pmuv3_ops = {
 	.enable = pmuv3_enable,
 	.overflow = pmuv3_overflow,
 	.reset = pmuv3_reset,
+	.is_set_up = pmuv3_is_set_up,
 	.has_event = pmuv3_has_event,
 	.map = pmuv3_map,
 };
@@ -228,6 +263,7 @@ static const struct armpmu_cpu_desc pmuv3_desc = {
 	.generic = { pmuv3_generic },
 	.has_filters = true,
 	.identify = pmuv3_identify,
+	.identify_cpu = pmuv3_identify_cpu,
 	.open_to_user = pmuv3_open_to_user,
 };
 
@@ -247,6 +283,7 @@ static int pmuv3_probe(struct platform_device *pdev)
 	desc.common.priv = v3;
 	desc.common.caps = v3->caps;
 	desc.generic[1] = model->generic;
+	desc.any_cpu = !strcmp(model->name, "armv8_pmuv3");
 	ret = devm_armpmu_register_cpu(pdev, &desc);
 	if (!ret)
 		pmuv3_register_sysctl();

@@ -19,7 +19,7 @@ enum pmuv3_bank {
 
 /* The PMU's desc.priv. */
 struct pmuv3 {
-	u32 pmcr;			/* but for the gate */
+	u32 pmcr;			/* It has every bit but E. */
 	u32 threshold_max;
 	bool long_counters;
 	bool avoid_cycle_counter;

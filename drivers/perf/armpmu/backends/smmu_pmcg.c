@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The performance monitor counter groups (PMCGs) of an SMMUv3.
+ * The performance monitor counter groups (PMCGs) of an SMMUv3. The registers are
+ * those that arm_smmuv3_pmu.c uses, under the names of the SMMUv3 specification.
  */
 #include <linux/bitfield.h>
 #include <linux/module.h>
@@ -10,14 +11,22 @@
 
 #include "coresight_id.h"
 
+#define PMCG_EVCNTR		0x000
 #define PMCG_EVTYPER(n)		(0x400 + 4 * (n))
 #define PMCG_EVTYPER_SPAN	BIT(29)
 #define PMCG_SMR(n)		(0xa00 + 4 * (n))
+#define PMCG_CNTENSET0		0xc00
+#define PMCG_CNTENCLR0		0xc20
+#define PMCG_INTENSET0		0xc40
+#define PMCG_INTENCLR0		0xc60
+#define PMCG_OVSCLR0		0xc80
+#define PMCG_OVSSET0		0xcc0
 #define PMCG_CFGR		0xe00
 #define PMCG_CFGR_LAST		GENMASK(5, 0)
 #define PMCG_CFGR_TOP_BIT	GENMASK(13, 8)
 #define PMCG_CFGR_PAGE1		BIT(20)
 #define PMCG_CFGR_ONE_FILTER	BIT(23)
+#define PMCG_CR			0xe04
 #define PMCG_IIDR		0xe08
 #define PMCG_CEID		0xe20
 #define PMCG_IRQ_CTRL		0xe50
@@ -132,12 +141,13 @@ static void pmcg_describe(struct pmcg *pmcg, struct armpmu_bank *bank, u32 cfgr)
 	bank->width = width;
 	pmcg->one_filter = cfgr & PMCG_CFGR_ONE_FILTER;
 	pmcg->regs = (struct armpmu_regs) {
-		.count = ARMPMU_REG_EACH(0x000, width > 32 ? 8 : 4, GENMASK_ULL(width - 1, 0),
+		.count = ARMPMU_REG_EACH(PMCG_EVCNTR, width > 32 ? 8 : 4, GENMASK_ULL(width - 1, 0),
 					 .window = page),
-		.enable = ARMPMU_REG_BITS(0xc00, ARMPMU_CLEAR_AT(0xc20)),
-		.irq_enable = ARMPMU_REG_BITS(0xc40, ARMPMU_CLEAR_AT(0xc60)),
-		.overflow = ARMPMU_REG_BITS(0xcc0, ARMPMU_CLEAR_AT(0xc80), .window = page),
-		.gate = ARMPMU_REG(0xe04, BIT(0)),
+		.enable = ARMPMU_REG_BITS(PMCG_CNTENSET0, ARMPMU_CLEAR_AT(PMCG_CNTENCLR0)),
+		.irq_enable = ARMPMU_REG_BITS(PMCG_INTENSET0, ARMPMU_CLEAR_AT(PMCG_INTENCLR0)),
+		.overflow = ARMPMU_REG_BITS(PMCG_OVSSET0, ARMPMU_CLEAR_AT(PMCG_OVSCLR0),
+					    .window = page),
+		.gate = ARMPMU_REG(PMCG_CR, BIT(0)),
 	};
 }
 

@@ -5,7 +5,7 @@
 #include <linux/perf_event.h>
 #include <linux/perf/arm_pmuv3.h>
 
-#include "../cpu.h"
+#include "../cpu/cpu.h"
 
 struct place {
 	const char *name;
@@ -40,7 +40,7 @@ static bool does_count(struct armpmu_exclusion exclusion, enum armpmu_mode mode,
 
 	if (mode == ARMPMU_VHE_HOST && switched_in && place->el == 0)
 		return its_world;
-	if (mode != ARMPMU_VHE_HOST && (switched_in ? !its_world : exclusion.guest_started))
+	if (mode != ARMPMU_VHE_HOST && exclusion.world && !its_world)
 		return false;
 
 	if (place->el == 2)

@@ -66,8 +66,12 @@ void event_close(struct fake *fake, struct perf_event *event)
 static void staged_release(void *data)
 {
 	struct perf_event *leader = data, *sibling, *next;
+	struct fake *fake = to_staged(leader)->fake;
 
-	staged_del(to_staged(leader)->fake, leader);
+	staged_del(fake, leader);
+	/* On the fake's CPU, no timer can be in the middle of reading it. */
+	scoped_guard(on_fake_cpu, fake)
+		fake->read_in_ops = NULL;
 	for_each_in_group(member, leader) {
 		if (member->destroy)
 			member->destroy(member);
@@ -95,6 +99,7 @@ static struct perf_event *staged_create(struct fake *fake, struct pmu *pmu, u64 
 	event = &staged->event;
 	event->attr = fake_attr(fake, config);
 	event->pmu = pmu;
+	event->cpu = fake_cpu(fake);
 	event->state = PERF_EVENT_STATE_INACTIVE;
 	event->group_leader = leader ?: event;
 	event->ctx = &to_staged(event->group_leader)->context;
@@ -154,11 +159,12 @@ static bool group_in(struct perf_event *leader)
 	for_each_in_group(member, leader) {
 		if (is_software_event(member) || member->state != PERF_EVENT_STATE_INACTIVE)
 			continue;
+		member->state = PERF_EVENT_STATE_ACTIVE;
 		if (member->pmu->add(member, PERF_EF_START)) {
+			member->state = PERF_EVENT_STATE_INACTIVE;
 			group_out(leader);
 			return false;
 		}
-		member->state = PERF_EVENT_STATE_ACTIVE;
 	}
 	return true;
 }

@@ -7,7 +7,6 @@
 #include <linux/sched.h>
 
 #include "../compat.h"
-#include "../internal.h"
 #include "fake.h"
 
 /* The selector of the upper counter of a pair. */
@@ -208,6 +207,15 @@ static struct fake *fake_begin_op(struct arm_pmu *pmu)
 		fake_demand(fake, cpumask_test_cpu(raw_smp_processor_id(), pmu->desc.cpus),
 			    "an op ran on a CPU that cannot reach the registers");
 	fake->ops_called++;
+	if (fake->read_in_ops && fake->read_in_ops->state == PERF_EVENT_STATE_ACTIVE)
+		pmu->pmu.read(fake->read_in_ops);
+	if (fake->nmi_in_op) {
+		/* Its call of ops.overflow is the one that may come in the middle of another. */
+		fake->nmi_in_op = false;
+		atomic_dec(&fake->in_op);
+		generic_handle_irq(fake->irqs[0]);
+		atomic_inc(&fake->in_op);
+	}
 	if (fake->busy)
 		fake_advance(fake, FAKE_READS, 0, 1);
 	return fake;
@@ -334,14 +342,22 @@ static void fake_enable(struct arm_pmu *pmu, bool on)
 static u64 fake_overflow(struct arm_pmu *pmu)
 {
 	CLASS(fake_op, fake)(pmu);
-	bool any = false;
+	u64 flags = 0;
 
 	fake_demand(fake, !(pmu->desc.flags & ARMPMU_NO_IRQ), "ARMPMU_NO_IRQ was not heeded");
 	for_each_counter(counter, fake) {
-		any |= counter->overflowed;
+		flags |= (u64)counter->overflowed << (counter - fake->counters) % 64;
 		counter->overflowed = false;
 	}
-	return any;
+	return flags;
+}
+
+static bool fake_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	CLASS(fake_op, fake)(pmu);
+
+	fake_demand(fake, enabled || fake->spec.cpu, "a paused block was asked if it is set up");
+	return !fake->spoilt;
 }
 
 /* The values stay: ops.reset need not clear them. */
@@ -351,6 +367,7 @@ static void fake_reset(struct arm_pmu *pmu)
 	CLASS(fake_op, fake)(pmu);
 
 	fake->resets++;
+	fake->spoilt = false;
 	fake->gate_open = false;
 	for_each_counter(counter, fake) {
 		counter->started = false;
@@ -370,6 +387,28 @@ static int fake_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 		config->filter2 = config->uses_shared;
 	}
 	return 0;
+}
+
+void fake_spoil(struct fake *fake, struct rnd_state *random)
+{
+	/* Without a reset, nothing could stop a counter or unmask the interrupt again. */
+	bool has_reset = !(fake->spec.lacks & FAKE_RESET);
+
+	guard(on_fake_cpu)(fake);
+	for_each_counter(counter, fake) {
+		u32 junk = prandom_u32_state(random);
+
+		if (!counter->bank)
+			continue;
+		counter->config = (struct armpmu_config){ .code = junk % (FAKE_CYCLES + 1) };
+		counter->value = (u64)junk * junk & fake_mask(counter, false);
+		counter->started = has_reset && (junk & BIT(8));
+		counter->overflowed = has_reset && (junk & BIT(9));
+	}
+	fake->shared_filter = prandom_u32_state(random) % 4;
+	fake->gate_open = prandom_u32_state(random) % 2;
+	fake->spoilt = has_reset && !fake->spec.regs;
+	fake_write_window(fake);
 }
 
 void fake_power_off(struct fake *fake)
@@ -397,46 +436,6 @@ void fake_power_on(struct fake *fake)
 	fake_write_window(fake);
 }
 
-/* Not through the chain: its other members would really save the interrupt controller. */
-void fake_tell_cluster(struct fake *fake, enum cpu_pm_event news)
-{
-	struct notifier_block *idle = &to_armpmu_core(&fake->pmu->pmu)->idle;
-
-	guard(on_fake_cpu)(fake);
-	idle->notifier_call(idle, news, NULL);
-}
-
-void fake_suspend(struct fake *fake)
-{
-	if (fake->spec.regs) {
-		fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
-		fake_power_off(fake);
-		return;
-	}
-
-	guard(on_fake_cpu)(fake);
-	armpmu_suspend(fake->pmu);
-	fake_power_off(fake);
-}
-
-void fake_resume(struct fake *fake)
-{
-	if (fake->spec.regs) {
-		fake_power_on(fake);
-		fake_tell_cluster(fake, CPU_CLUSTER_PM_EXIT);
-		return;
-	}
-
-	guard(on_fake_cpu)(fake);
-	fake_power_on(fake);
-	armpmu_resume(fake->pmu);
-}
-
-int fake_cpu(struct fake *fake)
-{
-	return READ_ONCE(to_armpmu_core(&fake->pmu->pmu)->owner);
-}
-
 void fake_enter(struct fake *fake)
 {
 	KUNIT_ASSERT_EQ(fake->test, set_cpus_allowed_ptr(current, cpumask_of(fake_cpu(fake))), 0);
@@ -459,7 +458,8 @@ static void fake_raise_pending(struct fake *fake)
 {
 	bool paced = false;
 
-	if (!fake->spec.nr_irqs || fake->dead_line || !fake->powered)
+	if (!fake->spec.nr_irqs || fake->dead_line || fake->spoilt || !fake->powered ||
+	    (fake->spec.cpu && !fake->gate_open))
 		return;
 	for_each_counter(counter, fake)
 		paced |= counter->bank && counter->bank->pacer;
@@ -496,12 +496,6 @@ void fake_emit(struct fake *fake, enum fake_code code, u8 id, u64 count)
 		fake_raise_pending(fake);
 		count -= step;
 	}
-}
-
-void fake_poll(struct fake *fake)
-{
-	guard(on_fake_cpu)(fake);
-	armpmu_poll_now(fake->pmu);
 }
 
 void fake_run(struct fake *fake, enum fake_code code, u64 count)
@@ -553,7 +547,9 @@ static void fake_judge(void *data)
 {
 	struct fake *fake = data;
 
-	if (fake->pmu && fake->powered && ~fake->spec.lacks & (FAKE_ENABLE | FAKE_START_STOP))
+	/* A real CPU PMU is never removed. */
+	if (fake->pmu && fake->powered && !fake->spec.cpu &&
+	    ~fake->spec.lacks & (FAKE_ENABLE | FAKE_START_STOP))
 		fake_demand(fake, !fake_counting(fake), "a counter was left running at removal");
 	if (fake->broken_promise)
 		KUNIT_FAIL(fake->test, "%s", fake->broken_promise);
@@ -579,6 +575,7 @@ static void fake_choose_ops(struct fake *fake)
 		.enable = has & FAKE_ENABLE ? fake_enable : NULL,
 		.overflow = has & FAKE_OVERFLOW ? fake_overflow : NULL,
 		.reset = has & FAKE_RESET ? fake_reset : NULL,
+		.is_set_up = fake->spec.checks ? fake_is_set_up : NULL,
 		.map = fake_map,
 		.has_event = fake->spec.ops.has_event,
 		.place = fake->spec.ops.place,
@@ -595,7 +592,7 @@ static void fake_describe(struct fake *fake)
 	if (fake->spec.regs) {
 		desc->regs = fake->spec.regs;
 		desc->base[0] = (void __force __iomem *)&fake->window;
-		desc->flags |= ARMPMU_NEVER_SUSPENDS | ARMPMU_CLUSTER_POWERED;
+		desc->flags |= ARMPMU_CLUSTER_POWERED;
 		fake->spec.lacks |= FAKE_OVERFLOW;
 	}
 	desc->fields = desc->fields ?: fake_fields;
@@ -625,6 +622,8 @@ struct fake *fake_build(struct kunit *test, const struct fake_spec *spec)
 	KUNIT_ASSERT_NOT_NULL(test, fake);
 	fake->test = test;
 	fake->spec = *spec;
+	fake->spec.commits |= spec->cpu;
+	fake->spec.checks |= spec->cpu;
 	fake_choose_ops(fake);
 	fake_describe(fake);
 	fake_power_on(fake);
@@ -639,16 +638,6 @@ struct fake *fake_build(struct kunit *test, const struct fake_spec *spec)
 	fake->dev = kunit_device_register_with_driver(test, name, driver);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, fake->dev);
 	return fake;
-}
-
-int fake_register(struct fake *fake)
-{
-	struct arm_pmu *pmu = devm_armpmu_register(fake->dev, &fake->spec.desc);
-
-	if (IS_ERR(pmu))
-		return PTR_ERR(pmu);
-	fake->pmu = pmu;
-	return 0;
 }
 
 struct fake *fake_create(struct kunit *test, const struct fake_spec *spec)

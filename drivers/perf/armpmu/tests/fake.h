@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A system PMU made of memory. It behaves as its description says, and fails
- * the test if the core breaks a promise of <linux/perf/armpmu.h>.
+ * A system or CPU PMU made of memory. It behaves as its description says, and
+ * fails the test if the core breaks a promise of <linux/perf/armpmu.h>.
  */
 #ifndef ARMPMU_TESTS_FAKE_H
 #define ARMPMU_TESTS_FAKE_H
@@ -9,7 +9,9 @@
 #include <kunit/test.h>
 #include <linux/cleanup.h>
 #include <linux/cpu_pm.h>
+#include <linux/interrupt.h>
 #include <linux/perf/armpmu.h>
+#include <linux/prandom.h>
 
 #define FAKE_NAME		"armpmu_fake"
 #define FAKE_COUNTERS		4
@@ -49,6 +51,10 @@ struct fake_spec {
 	unsigned int lacks;
 	/* It has @commit in place of @start and @stop. */
 	bool commits;
+	/* It is a CPU PMU, of the first CPU alone. That implies @commits and @checks. */
+	bool cpu;
+	/* It has @is_set_up. */
+	bool checks;
 	/* It has these registers in place of its ops. Its counters do not pair. */
 	const struct armpmu_regs *regs;
 	/* Counter n raises line n % nr_irqs. */
@@ -96,6 +102,13 @@ struct fake {
 	bool powered;
 	bool needs_reset;
 	bool dead_line;
+	/* Someone else has written the registers since the last reset, and masked the interrupt. */
+	bool spoilt;
+
+	/* In the middle of each op this is read, if it is active, as a kprobe might read it. */
+	struct perf_event *read_in_ops;
+	/* In the middle of the next op, the line is raised as an NMI would be. */
+	bool nmi_in_op;
 
 	/* Traffic goes on while the core works: one FAKE_READS before each op. */
 	bool busy;
@@ -135,14 +148,18 @@ void fake_emit(struct fake *fake, enum fake_code code, u8 id, u64 count);
 /* The same over enough time, with a poll whenever one is due. */
 void fake_run(struct fake *fake, enum fake_code code, u64 count);
 void fake_poll(struct fake *fake);
+/* Call a system PMU's interrupt handler on this CPU. */
+irqreturn_t fake_call_handler(struct fake *fake);
 /* Raise a line, whatever the flags say. */
 void fake_raise(struct fake *fake, unsigned int line);
 
+/* Without a word to the core, fill every register with junk. */
+void fake_spoil(struct fake *fake, struct rnd_state *random);
 /* Every register forgets, and no op may run until power is back. */
 void fake_power_off(struct fake *fake);
 void fake_power_on(struct fake *fake);
-void fake_tell_cluster(struct fake *fake, enum cpu_pm_event news);
-/* Lose and regain power, announced by the backend or, with @regs, by the cluster. */
+void fake_tell_idle(struct fake *fake, enum cpu_pm_event news);
+/* Lose and regain power, announced by the backend, the cluster (with @regs) or the CPU. */
 void fake_suspend(struct fake *fake);
 void fake_resume(struct fake *fake);
 /* How many counters would count now. */

@@ -95,7 +95,7 @@ static void a_group_that_half_fits_leaves_no_trace(struct kunit *test)
 
 static void events_return_to_their_counters(struct kunit *test)
 {
-	struct fake *fake = FAKE_CREATE(test);
+	struct fake *fake = FAKE_CREATE(test, .cpu = true);
 	struct perf_event *events[] = {
 		staged_open(fake, FAKE_READS, NULL), staged_open(fake, FAKE_WRITES, NULL),
 	};

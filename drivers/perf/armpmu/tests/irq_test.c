@@ -3,7 +3,6 @@
 
 #include <linux/interrupt.h>
 
-#include "../internal.h"
 #include "events.h"
 #include "observe.h"
 
@@ -26,12 +25,12 @@ static void a_spurious_interrupt_changes_nothing(struct kunit *test)
 	struct perf_event *event = event_open(fake, FAKE_READS);
 
 	fake_emit(fake, FAKE_READS, 0, 100);
-	KUNIT_EXPECT_EQ(test, armpmu_interrupt_now(fake->pmu), IRQ_NONE);
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
 	EXPECT_COUNT(test, event, 100);
 
 	fake->counters[0].overflowed = true;
-	KUNIT_EXPECT_EQ(test, armpmu_interrupt_now(fake->pmu), IRQ_HANDLED);
-	KUNIT_EXPECT_EQ(test, armpmu_interrupt_now(fake->pmu), IRQ_NONE);
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_HANDLED);
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
 	EXPECT_COUNT(test, event, 100);
 }
 

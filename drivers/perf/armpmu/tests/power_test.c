@@ -6,7 +6,7 @@
 #include <linux/reboot.h>
 
 #include "../compat.h"
-#include "../internal.h"
+#include "../system/system.h"
 #include "events.h"
 #include "observe.h"
 
@@ -24,7 +24,7 @@ static struct fake *fake_near(struct kunit *test, int cpu, unsigned int flags)
 
 static void expect_all_on_owner(struct kunit *test, struct fake *fake, struct perf_event *event)
 {
-	struct hrtimer *timer = &to_armpmu_core(&fake->pmu->pmu)->unit->timer;
+	struct hrtimer *timer = &to_armpmu_system(&fake->pmu->pmu)->timer;
 	int shown, cpu = fake_cpu(fake);
 
 	KUNIT_EXPECT_TRUE(test, cpu_online(cpu));
@@ -99,7 +99,7 @@ static void a_block_whose_cpu_comes_late_waits_for_it(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, remove_cpu(cpu), 0);
 	fake = fake_near(test, cpu, ARMPMU_STRICT_CPUS);
 	event = event_open(fake, FAKE_READS);
-	KUNIT_EXPECT_EQ(test, armpmu_interrupt_now(fake->pmu), IRQ_NONE);
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
 	EXPECT_COUNT(test, event, 0);
 	KUNIT_EXPECT_EQ(test, fake->ops_called, 0);
 
@@ -138,7 +138,7 @@ static void events_come_and_go_without_power(struct kunit *test)
 	fake_suspend(fake);
 	late = event_open(fake, FAKE_WRITES);
 	fake_poll(fake);
-	KUNIT_EXPECT_EQ(test, armpmu_interrupt_now(fake->pmu), IRQ_NONE);
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
 	EXPECT_CONTAINS(test, debugfs_text(test, FAKE_NAME), "powered down");
 	EXPECT_COUNT(test, early, 8);
 	event_close(fake, early);
@@ -158,12 +158,12 @@ static void the_block_sleeps_with_its_cluster(struct kunit *test)
 	struct perf_event *event = event_open(fake, FAKE_READS);
 
 	for (int i = 0; i < ARRAY_SIZE(ends); i++) {
-		fake_tell_cluster(fake, CPU_PM_ENTER);
+		fake_tell_idle(fake, CPU_PM_ENTER);
 		fake_emit(fake, FAKE_READS, 0, 10);
-		fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
+		fake_tell_idle(fake, CPU_CLUSTER_PM_ENTER);
 		fake_power_off(fake);
 		fake_power_on(fake);
-		fake_tell_cluster(fake, ends[i]);
+		fake_tell_idle(fake, ends[i]);
 	}
 	fake_emit(fake, FAKE_READS, 0, 1);
 	EXPECT_COUNT(test, event, 21);
@@ -176,11 +176,11 @@ static void power_returns_with_the_last_reason_gone(struct kunit *test)
 
 	fake_emit(fake, FAKE_READS, 0, 10);
 	fake_suspend(fake);
-	fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER);
-	fake_tell_cluster(fake, CPU_CLUSTER_PM_EXIT);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_ENTER);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_EXIT);
 	fake_resume(fake);
 	/* A failed entry is also reported to those who never heard of it. */
-	fake_tell_cluster(fake, CPU_CLUSTER_PM_ENTER_FAILED);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_ENTER_FAILED);
 	fake_emit(fake, FAKE_READS, 0, 1);
 	EXPECT_COUNT(test, event, 11);
 }

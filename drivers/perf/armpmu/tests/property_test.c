@@ -2,7 +2,8 @@
 /*
  * Random sequences over every kind of hardware. The reference knows nothing of
  * counters: an event is owed whatever matched it while it was scheduled and
- * started, and the block had power.
+ * started, and the block had power. Meanwhile one event is read in the middle of
+ * every op.
  */
 
 #include <linux/cpu.h>
@@ -17,6 +18,7 @@
 #define NR_IDS		3
 /* Each takes as long as a thousand other steps. */
 #define STEPS_PER_HOTPLUG 1500
+#define STEPS_PER_HISTORY 100
 
 static unsigned long long seed;
 module_param(seed, ullong, 0444);
@@ -51,6 +53,10 @@ struct run {
 	unsigned int checks;
 	int spare_cpu;
 	bool suspended;
+	/* The registers are being spoilt under running events, so no count is owed. */
+	bool lawless;
+	/* A hash of what fitted, and of every count that was read. */
+	u64 outcome;
 };
 
 #define ALL_FIXED	{ { 0, 4, 32, true, .code = FAKE_READS } }
@@ -86,6 +92,15 @@ static const struct fake_spec hardware[] = {
 	{ "plain registers", .regs = &fake_regs, .nr_irqs = 1 },
 	{ "plain registers that saturate", .regs = &fake_regs_select_starts, .nr_irqs = 1,
 	  .desc.overflow = ARMPMU_SATURATES },
+	{ "checked and zeroed", .checks = true, .desc.overflow = ARMPMU_SATURATES,
+	  .desc.flags = ARMPMU_ZERO_EACH_POLL },
+#ifdef CONFIG_ARMPMU_CPU
+	{ "a CPU", .cpu = true, .nr_irqs = 1,
+	  .desc.banks = { { 31, 1, 64, true, .code = FAKE_CYCLES }, { 0, 5, 32 } } },
+	{ "a polled CPU", .cpu = true },
+	{ "a CPU with exclusive columns", .cpu = true, .nr_irqs = 1,
+	  .ops.place = fake_one_per_column },
+#endif
 };
 
 KUNIT_ARRAY_PARAM_DESC(hardware, hardware, what);
@@ -116,7 +131,12 @@ static u64 random_config(struct run *run)
 
 static void check(struct run *run, struct member *member)
 {
-	KUNIT_ASSERT_EQ_MSG(run->test, event_count(member->event), member->owed,
+	u64 count = event_count(member->event);
+
+	if (run->lawless)
+		member->owed = count;
+	run->outcome = run->outcome * 31 + count;
+	KUNIT_ASSERT_EQ_MSG(run->test, count, member->owed,
 			    "config %#llx at step %u of seed %llu", member->event->attr.config,
 			    run->step, seed);
 	run->checks += !!member->owed;
@@ -127,8 +147,9 @@ static struct member *random_member(struct run *run, struct group *group)
 	return &group->members[below(run, group->size)];
 }
 
-static void note_scheduled(struct group *group, bool scheduled)
+static void note_scheduled(struct run *run, struct group *group, bool scheduled)
 {
+	run->outcome = run->outcome * 31 + scheduled;
 	group->scheduled = scheduled;
 	for (unsigned int i = 0; i < group->size; i++)
 		group->members[i].stopped = false;
@@ -140,7 +161,7 @@ static void step_schedule(struct run *run, struct group *group)
 
 	if (group->scheduled)
 		staged_del(run->fake, leader);
-	note_scheduled(group, !group->scheduled && staged_add(run->fake, leader));
+	note_scheduled(run, group, !group->scheduled && staged_add(run->fake, leader));
 }
 
 /* Open a leader, or add to a group. */
@@ -158,6 +179,7 @@ static void step_open(struct run *run, struct group *group)
 		return;
 	}
 	group->members[group->size++].event = event;
+	WRITE_ONCE(run->fake->read_in_ops, event);
 	step_schedule(run, group);
 }
 
@@ -206,7 +228,7 @@ static void step_rotate(struct run *run, struct group *first)
 	}
 	added = staged_switch(run->fake, leaders, count, leaders, count);
 	for (unsigned int i = 0; i < count; i++)
-		note_scheduled(groups[i], i < added);
+		note_scheduled(run, groups[i], i < added);
 	KUNIT_ASSERT_TRUE_MSG(run->test, added || run->real.event,
 			      "an accepted group does not fit, at step %u of seed %llu",
 			      run->step, seed);
@@ -345,38 +367,132 @@ static void take_step(struct run *run)
 	choices[choice].take(run, group);
 }
 
-static void counts_match_the_reference(struct kunit *test)
+static void take_checked_step(struct run *run)
+{
+	take_step(run);
+	KUNIT_ASSERT_NULL_MSG(run->test, run->fake->broken_promise, "at step %u of seed %llu",
+			      run->step, seed);
+	cond_resched();
+}
+
+static struct run *run_begin(struct kunit *test, u64 own_seed)
 {
 	struct run *run = kunit_kzalloc(test, sizeof(*run), GFP_KERNEL);
 	const struct fake_spec *spec = test->param_value;
-	struct kmsg_dump_iter mark = log_mark();
-	unsigned int hotplug_at;
 
 	KUNIT_ASSERT_NOT_NULL(test, run);
 	run->test = test;
 	run->spare_cpu = spare_cpu(test);
-	prandom_seed_state(&run->random, seed + (spec - hardware));
+	prandom_seed_state(&run->random, own_seed);
 	run->fake = fake_build(test, spec);
-	run->fake->spec.desc.cpus = cpumask_of(run->spare_cpu);
+	if (!spec->cpu)
+		run->fake->spec.desc.cpus = cpumask_of(run->spare_cpu);
 	KUNIT_ASSERT_EQ(test, fake_register(run->fake), 0);
+	return run;
+}
 
-	hotplug_at = below(run, STEPS_PER_HOTPLUG);
+/* Take every event off the counters, and with @close, close it too. */
+static void run_rest(struct run *run, bool close)
+{
+	if (run->suspended)
+		step_suspend(run, NULL);
+	if (run->real.event) {
+		check(run, &run->real);
+		event_close(run->fake, run->real.event);
+		run->real.event = NULL;
+	}
+	for (struct group *group = run->groups; group < run->groups + MAX_GROUPS; group++) {
+		if (group->scheduled)
+			step_schedule(run, group);
+		for (unsigned int i = 0; i < group->size; i++)
+			check(run, &group->members[i]);
+		if (group->size && close)
+			step_close(run, group);
+	}
+}
+
+static u64 seed_of(struct kunit *test)
+{
+	return seed + ((const struct fake_spec *)test->param_value - hardware);
+}
+
+static void counts_match_the_reference(struct kunit *test)
+{
+	struct kmsg_dump_iter mark = log_mark();
+	struct run *run = run_begin(test, seed_of(test));
+	unsigned int hotplug_at = below(run, STEPS_PER_HOTPLUG);
+
 	for (run->step = 0; run->step < steps; run->step++) {
 		if (run->step % STEPS_PER_HOTPLUG == hotplug_at)
 			step_hotplug(run);
-		take_step(run);
-		KUNIT_ASSERT_NULL_MSG(test, run->fake->broken_promise, "at step %u of seed %llu",
-				      run->step, seed);
-		cond_resched();
+		take_checked_step(run);
 	}
 
-	for (struct group *group = run->groups; group < run->groups + MAX_GROUPS; group++) {
-		if (group->size)
-			step_close(run, group);
-	}
+	run_rest(run, true);
 	KUNIT_EXPECT_GT(test, run->checks, steps / 100);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "events were lost"), 0);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "interrupt is dead"), 0);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 0);
+}
+
+/* Nobody tells the core of either. */
+static void lose_power_or_spoil(struct run *run)
+{
+	if (below(run, 2)) {
+		fake_spoil(run->fake, &run->random);
+		return;
+	}
+	guard(on_fake_cpu)(run->fake);
+	fake_power_on(run->fake);
+	run->fake->needs_reset = false;
+}
+
+static void make_history(struct run *run, bool close)
+{
+	run->lawless = true;
+	for (int step = 0; step < STEPS_PER_HISTORY; step++, run->step++) {
+		if (!run->suspended && !below(run, 10))
+			lose_power_or_spoil(run);
+		take_step(run);
+	}
+	run_rest(run, close);
+	lose_power_or_spoil(run);
+	/* The core could keep no promise about registers that changed under running events. */
+	run->fake->broken_promise = NULL;
+	run->lawless = false;
+}
+
+static u64 measure(struct run *run, u64 own_seed)
+{
+	prandom_seed_state(&run->random, own_seed);
+	run->outcome = 0;
+	run->since_poll = 0;
+	for (int step = 0; step < STEPS_PER_HISTORY; step++, run->step++)
+		take_checked_step(run);
+	run_rest(run, true);
+	return run->outcome;
+}
+
+static void history_does_not_matter(struct kunit *test)
+{
+	struct run *used = run_begin(test, seed_of(test));
+
+	for (unsigned int round = 0; round < steps / (6 * STEPS_PER_HISTORY); round++) {
+		u64 own_seed = prandom_u32_state(&used->random);
+		struct run *fresh = run_begin(test, own_seed);
+
+		make_history(used, true);
+		KUNIT_EXPECT_EQ_MSG(test, measure(used, own_seed), measure(fresh, own_seed),
+				    "in round %u of seed %llu", round, seed);
+		fake_unregister(fresh->fake);
+
+		/* A CPU PMU relies on an event being opened, which is what perf does first. */
+		if (!used->fake->spec.cpu) {
+			make_history(used, false);
+			measure(used, ~own_seed);
+		}
+	}
+	KUNIT_EXPECT_GT(test, used->checks, steps / 100);
 }
 
 static int choose_seed(struct kunit_suite *suite)
@@ -388,6 +504,8 @@ static int choose_seed(struct kunit_suite *suite)
 
 static struct kunit_case property_cases[] = {
 	KUNIT_CASE_PARAM_ATTR(counts_match_the_reference, hardware_gen_params,
+			      { .speed = KUNIT_SPEED_SLOW }),
+	KUNIT_CASE_PARAM_ATTR(history_does_not_matter, hardware_gen_params,
 			      { .speed = KUNIT_SPEED_SLOW }),
 	{}
 };

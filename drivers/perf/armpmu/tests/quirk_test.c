@@ -5,7 +5,6 @@
 #include <linux/delay.h>
 #include <linux/kthread.h>
 
-#include "../internal.h"
 #include "events.h"
 #include "observe.h"
 
@@ -314,7 +313,7 @@ static int interrupt_from_afar(void *data)
 	struct tiles *tiles = fake->test->priv;
 
 	while (!kthread_should_stop()) {
-		armpmu_interrupt_now(fake->pmu);
+		fake_call_handler(fake);
 		atomic_inc(&tiles->interrupts);
 		usleep_range(20, 40);
 	}

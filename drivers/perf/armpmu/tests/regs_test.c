@@ -36,6 +36,11 @@ static int block_init(struct kunit *test)
 	block->window = DEFINE_RES_MEM(0x10000, WINDOW_SIZE);
 	block->pdev.resource = &block->window;
 	block->pdev.num_resources = 1;
+	/* Enough of a device to hold managed memory. */
+	spin_lock_init(&block->pdev.dev.devres_lock);
+	INIT_LIST_HEAD(&block->pdev.dev.devres_head);
+	KUNIT_ASSERT_NOT_NULL(test, devres_open_group(&block->pdev.dev, block, GFP_KERNEL));
+	set_dev_node(&block->pdev.dev, NUMA_NO_NODE);
 	block->pdev.dev.bus = &platform_bus_type;
 	block->pdev.dev.init_name = "regs-test";
 	block->pmu.dev = &block->pdev.dev;
@@ -46,6 +51,14 @@ static int block_init(struct kunit *test)
 
 	test->priv = block;
 	return 0;
+}
+
+static void block_exit(struct kunit *test)
+{
+	struct block *block = test->priv;
+
+	if (block)
+		devres_release_group(&block->pdev.dev, block);
 }
 
 static int try_describe(struct block *block, const struct armpmu_regs *regs)
@@ -357,6 +370,35 @@ static void one_op_can_be_replaced(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, REG(block, 0x20), 0);
 }
 
+static void gate_tells_whether_the_block_is_set_up(struct kunit *test)
+{
+	struct block *block = describe(test, &set_clear_regs);
+
+	block->ops.enable(&block->pmu, true);
+	KUNIT_EXPECT_TRUE(test, block->ops.is_set_up(&block->pmu, true));
+	REG(block, 0xc0) = 0;
+	KUNIT_EXPECT_FALSE(test, block->ops.is_set_up(&block->pmu, true));
+	REG(block, 0xc0) = U32_MAX;
+	KUNIT_EXPECT_FALSE(test, block->ops.is_set_up(&block->pmu, true));
+
+	block->pmu.desc.overflow = ARMPMU_WINDOWED;
+	REG(block, 0xc0) = 0;
+	KUNIT_EXPECT_NULL(test, describe(test, &set_clear_regs)->ops.is_set_up);
+}
+
+static void without_a_gate_the_enable_bits_tell(struct kunit *test)
+{
+	static const struct armpmu_regs regs = {
+		.count = COUNT32, .select = SELECT, .enable = ARMPMU_REG_BITS(0x0),
+	};
+	struct block *block = describe(test, &regs);
+
+	block->ops.commit(&block->pmu, BIT(2), 0);
+	KUNIT_EXPECT_TRUE(test, block->ops.is_set_up(&block->pmu, true));
+	REG(block, 0x0) = 0;
+	KUNIT_EXPECT_FALSE(test, block->ops.is_set_up(&block->pmu, true));
+}
+
 struct mistake {
 	const char *words;
 	struct armpmu_regs regs;
@@ -449,6 +491,8 @@ static struct kunit_case regs_cases[] = {
 	KUNIT_CASE(reset_quiets_the_block),
 	KUNIT_CASE(no_irq_spares_its_registers),
 	KUNIT_CASE(one_op_can_be_replaced),
+	KUNIT_CASE(gate_tells_whether_the_block_is_set_up),
+	KUNIT_CASE(without_a_gate_the_enable_bits_tell),
 	KUNIT_CASE_PARAM(mistake_is_named, mistakes_gen_params),
 	KUNIT_CASE(field_must_fit_its_register),
 	KUNIT_CASE(missing_window_is_named),
@@ -459,6 +503,7 @@ static struct kunit_case regs_cases[] = {
 static struct kunit_suite regs_suite = {
 	.name = "armpmu-regs",
 	.init = block_init,
+	.exit = block_exit,
 	.test_cases = regs_cases,
 };
 

@@ -114,15 +114,17 @@ TEST_F_TIMEOUT(guest, chained_cycles_keep_up_with_plain_ones, 600)
 {
 	int plain = must_open(cycles_event(), -1, 0, -1);
 	int chained = must_open(make_long(cycles_event()), -1, 0, plain);
-	uint64_t worst = 0, count;
+	uint64_t worst = 0, last = 0, count;
 
 	perf_enable(plain);
 	do {
-		uint64_t apart;
+		uint64_t apart, before = last;
 
 		hot_loop(LOOP);
 		count = perf_count(plain);
-		apart = llabs((int64_t)(perf_count(chained) - count));
+		last = llabs((int64_t)(perf_count(chained) - count));
+		/* One read may come between a wrap and its carry. */
+		apart = last < before ? last : before;
 		worst = apart > worst ? apart : worst;
 	} while (count < 10 * SEC);
 	observed("at most %ju apart in %ju cycles", (uintmax_t)worst, (uintmax_t)count);

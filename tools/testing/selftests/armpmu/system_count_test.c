@@ -292,10 +292,10 @@ TEST_F(count, power_loss_while_counting_is_logged_and_mended)
 		model_inject(model, self->event, 1000000);
 		EXPECT_EQ(round * 1000000, perf_count(fd));
 		model_power_down(model);
-		if (round == 1)
-			EXPECT_EQ(1000000, perf_count(fd));
-		else
+		if (round == 2)
 			sleep_ns(SECOND + SECOND / 4);
+		else
+			EXPECT_EQ(1000000, perf_count(fd));
 	}
 	model_inject(model, self->event, 234);
 	observed("%" PRIu64 " for 2000234", perf_count(fd));

@@ -1,31 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Refuse a description that contradicts itself, and name the member at fault. */
+/* What follows from a description. One that contradicts itself is refused, and told why. */
 
 #include <linux/bitmap.h>
 #include <linux/device.h>
+#include <linux/math64.h>
+#include <linux/of.h>
 
-#include "internal.h"
+#include "core.h"
 
 #define ARMPMU_MIN_WIDTH	8
+#define ARMPMU_POLLS_PER_RANGE	4
+#define ARMPMU_MAX_POLL_SECONDS	60
 
-#define fault(core, ...) dev_err_probe((core)->pmu.dev, -EINVAL, __VA_ARGS__)
+#define fault armpmu_bad_desc
 
 unsigned int armpmu_narrowest(const struct armpmu_desc *desc)
 {
 	unsigned int width = 64;
 
-	armpmu_for_each_bank(bank, desc)
+	armpmu_for_each_bank(bank, desc->banks)
 		width = min_t(unsigned int, width, bank->width);
 	return width;
 }
 
-/* Also fills in the counters that exist. */
+/* The poll period that is safe for counters of this width. */
+u64 armpmu_poll_ns(const struct armpmu_desc *desc, unsigned int width)
+{
+	u64 step = GENMASK_ULL(width - 1, 0) / ARMPMU_POLLS_PER_RANGE;
+
+	if (!desc->max_rate || div64_u64(step, desc->max_rate) >= ARMPMU_MAX_POLL_SECONDS)
+		return (u64)ARMPMU_MAX_POLL_SECONDS * NSEC_PER_SEC;
+	return mul_u64_u64_div_u64(step, NSEC_PER_SEC, desc->max_rate);
+}
+
+/* Whether a property that is a list of phandles has this CPU's. */
+bool armpmu_lists_cpu(const struct device_node *node, const char *property, int cpu)
+{
+	struct device_node *cpu_node __free(device_node) = of_get_cpu_node(cpu, NULL);
+	u32 phandle;
+
+	for (u32 i = 0; cpu_node && !of_property_read_u32_index(node, property, i, &phandle); i++)
+		if (phandle && phandle == cpu_node->phandle)
+			return true;
+	return false;
+}
+
+/* This also fills in the counters that exist. */
 static int armpmu_check_banks(struct armpmu_core *core)
 {
 	const struct armpmu_desc *desc = &core->pmu.desc;
 	unsigned int limit = core->ops.commit ? 64 : ARMPMU_MAX_COUNTERS;
 
-	armpmu_for_each_bank(bank, desc) {
+	armpmu_for_each_bank(bank, desc->banks) {
 		unsigned int end = bank->first + bank->count;
 		int n = bank - desc->banks;
 
@@ -68,6 +94,10 @@ static int armpmu_check_ops(struct armpmu_core *core)
 		return fault(core, "flags: describe ops.write, which is absent\n");
 	if ((desc->flags & ARMPMU_ANY_CLEARS) && !ops->enable)
 		return fault(core, "flags: an op that clears every counter needs ops.enable\n");
+	if ((desc->flags & ARMPMU_ZERO_EACH_POLL) && !armpmu_must_not_fill(desc))
+		return fault(core, "flags: ARMPMU_ZERO_EACH_POLL is for counters that stop\n");
+	if (desc->window_ns && desc->overflow != ARMPMU_WINDOWED)
+		return fault(core, "window_ns: needs overflow = ARMPMU_WINDOWED\n");
 
 	switch (desc->overflow) {
 	case ARMPMU_WRAPS:
@@ -141,5 +171,8 @@ int armpmu_check_desc(struct armpmu_core *core)
 			return ret;
 	}
 
-	return armpmu_check_ops(core) ?: armpmu_check_fields(core);
+	ret = armpmu_check_ops(core);
+	if (ret)
+		return ret;
+	return armpmu_check_fields(core);
 }

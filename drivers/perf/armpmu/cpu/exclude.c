@@ -30,6 +30,8 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 	} else {
 		/* Host and guests share EL0 and EL1. KVM starts and stops the whole counter. */
 		el2 = host && !attr->exclude_hv;
+		el1 &= host || guest;
+		el0 &= host || guest;
 	}
 
 	return (struct armpmu_exclusion) {
@@ -37,30 +39,14 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 			  (el2 ? ARMV8_PMU_INCLUDE_EL2 : 0),
 		.world = !switched ? ARMPMU_UNSWITCHED :
 			host ? ARMPMU_HOST_ONLY : ARMPMU_GUEST_ONLY,
-		.guest_started = mode == ARMPMU_NVHE_HOST && !host,
 	};
 }
 EXPORT_SYMBOL_IF_KUNIT(armpmu_exclusion);
 
-static enum armpmu_mode armpmu_mode(void)
+enum armpmu_mode armpmu_mode(void)
 {
 	/* A 32-bit kernel hosts no guests, whatever mode it was booted in. */
 	if (!IS_ENABLED(CONFIG_ARM64) || !is_hyp_mode_available())
 		return ARMPMU_GUEST;
 	return is_kernel_in_hyp_mode() ? ARMPMU_VHE_HOST : ARMPMU_NVHE_HOST;
-}
-
-void armpmu_cpu_exclude(struct perf_event *event)
-{
-	struct armpmu_exclusion exclusion = armpmu_exclusion(&event->attr, armpmu_mode());
-	struct armpmu_state *state = armpmu_state(event);
-
-	if (!to_armpmu_core(event->pmu)->cpu->has_filters)
-		return;
-
-	state->config.filter |= exclusion.filter;
-	state->world = exclusion.world;
-	state->guest_started = exclusion.guest_started;
-	/* KVM rewrites the selector through 32 bits, and so drops a threshold. */
-	state->unusual |= state->world && upper_32_bits(state->config.filter);
 }

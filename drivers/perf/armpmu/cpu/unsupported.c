@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Say so when the machine has a PMU that only the arm_pmu drivers can drive. */
+/* Say so when a CPU is left without a PMU, or has one that only the arm_pmu drivers can drive. */
 
 #define pr_fmt(fmt) "armpmu: " fmt
 
@@ -8,6 +8,8 @@
 #include <linux/init.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
+
+#include "cpu.h"
 
 static const struct of_device_id armpmu_unsupported[] __initconst = {
 	{ .compatible = "apple,avalanche-pmu" },
@@ -36,6 +38,18 @@ static bool __init armpmu_has_brbe(void)
 #endif
 }
 
+static void __init armpmu_report_strays(void)
+{
+	bool any_claimed = false;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		any_claimed |= !!per_cpu(armpmu_claimed, cpu);
+	for_each_possible_cpu(cpu)
+		if (any_claimed && !per_cpu(armpmu_claimed, cpu))
+			pr_warn("no node claims CPU %d; it will count nothing\n", cpu);
+}
+
 static int __init armpmu_report_unsupported(void)
 {
 	struct device *xscale = bus_find_device_by_name(&platform_bus_type, NULL, "xscale-pmu");
@@ -53,6 +67,7 @@ static int __init armpmu_report_unsupported(void)
 		armpmu_regret("the CPU PMU, SPE or TRBE of an ACPI machine");
 	if (armpmu_has_brbe())
 		armpmu_regret("branch records (BRBE)");
+	armpmu_report_strays();
 	return 0;
 }
-late_initcall(armpmu_report_unsupported);
+late_initcall_sync(armpmu_report_unsupported);

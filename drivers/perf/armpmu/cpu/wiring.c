@@ -5,7 +5,7 @@
 #include <linux/irq.h>
 #include <linux/of.h>
 
-#include "compat.h"
+#include "../compat.h"
 #include "cpu.h"
 
 #define AFFINITY "interrupt-affinity"
@@ -23,7 +23,7 @@ static int armpmu_listed_cpu(struct device *dev, int entry)
 
 static int armpmu_wire(struct device *dev, struct cpumask *cpus, int *irqs, int cpu, int irq)
 {
-	struct armpmu_unit *other = per_cpu(armpmu_cpu_unit, cpu);
+	struct armpmu_cpu *other = per_cpu(armpmu_claimed, cpu);
 
 	if (other)
 		return dev_err_probe(dev, -EINVAL,
@@ -84,7 +84,7 @@ static int armpmu_wire_ppi(struct platform_device *pdev, struct cpumask *cpus, i
 	cpumask_and(cpus, cpus, cpu_possible_mask);
 
 	for_each_cpu(cpu, cpus) {
-		if (per_cpu(armpmu_cpu_unit, cpu) ||
+		if (per_cpu(armpmu_claimed, cpu) ||
 		    (!partitioned && armpmu_other_node_fits(&pdev->dev, cpu)))
 			cpumask_clear_cpu(cpu, cpus);
 		else
@@ -93,16 +93,60 @@ static int armpmu_wire_ppi(struct platform_device *pdev, struct cpumask *cpus, i
 	return 0;
 }
 
+/* Whether the list leaves out a CPU of the type that it names first. */
+static bool armpmu_omits_a_twin(struct device *dev)
+{
+	struct device_node *first __free(device_node) = of_parse_phandle(dev->of_node, AFFINITY, 0);
+	const char *type = "";
+	int cpu;
+
+	of_property_read_string(first, "compatible", &type);
+	for_each_possible_cpu(cpu) {
+		struct device_node *node __free(device_node) = of_cpu_device_node_get(cpu);
+
+		if (of_device_is_compatible(node, type) &&
+		    !armpmu_lists_cpu(dev->of_node, AFFINITY, cpu))
+			return true;
+	}
+	return false;
+}
+
+/* A node that is for no particular type of CPU serves, by polling, those that no node claims. */
+static void armpmu_adopt_strays(struct device *dev, struct cpumask *cpus)
+{
+	struct device_node *other;
+	int cpu;
+
+	for_each_cpu_andnot(cpu, cpu_possible_mask, cpus) {
+		bool claimed = per_cpu(armpmu_claimed, cpu);
+
+		for_each_matching_node(other, dev->driver->of_match_table)
+			claimed |= other != dev->of_node && of_device_is_available(other) &&
+				   (!of_property_present(other, AFFINITY) ||
+				    armpmu_lists_cpu(other, AFFINITY, cpu));
+		if (!claimed) {
+			dev_warn(dev, "no node claims CPU %d; it will count by polling\n", cpu);
+			cpumask_set_cpu(cpu, cpus);
+		}
+	}
+}
+
 /* Interrupt n goes with entry n of the list, or with CPU n. A lone one is shared by all. */
-static int armpmu_wire_spis(struct platform_device *pdev, struct cpumask *cpus, int *irqs,
-			    int nr_irqs, int nr_listed)
+static int armpmu_wire_spis(struct platform_device *pdev, bool generic, struct cpumask *cpus,
+			    int *irqs, int nr_irqs, int nr_listed)
 {
 	struct device *dev = &pdev->dev;
 
-	if (nr_listed && nr_listed < nr_irqs)
-		return dev_err_probe(dev, -EINVAL,
-				     "\"" AFFINITY "\" has %d entries for %d interrupts\n",
-				     nr_listed, nr_irqs);
+	/* A tree that gives a core to another OS may drop its entry, and leave its interrupt. */
+	if (nr_listed && nr_listed < nr_irqs) {
+		if (!generic && armpmu_omits_a_twin(dev))
+			return dev_err_probe(dev, -EINVAL,
+					     "\"" AFFINITY "\" has %d entries for %d interrupts\n",
+					     nr_listed, nr_irqs);
+		dev_warn(dev, "\"" AFFINITY "\" has %d entries: using that many of %d interrupts\n",
+			 nr_listed, nr_irqs);
+		nr_irqs = nr_listed;
+	}
 	if (!nr_listed && nr_cpu_ids > 1)
 		dev_warn(dev, "no \"" AFFINITY "\": taking the interrupts to be in CPU order\n");
 
@@ -122,14 +166,18 @@ static int armpmu_wire_spis(struct platform_device *pdev, struct cpumask *cpus, 
 		if (ret)
 			return ret;
 	}
+
+	if (cpumask_empty(cpus))
+		return dev_err_probe(dev, -ENODEV,
+				     "\"" AFFINITY "\" names no CPU of this machine\n");
 	return 0;
 }
 
 /*
- * Fills in @cpus, and @irqs[cpu] for each of them unless the node has no interrupt.
+ * Fill in @cpus, and @irqs[cpu] for each of them that has an interrupt.
  * @cpus stays empty if other nodes with the same PPI serve them all.
  */
-int armpmu_read_wiring(struct platform_device *pdev, struct cpumask *cpus, int *irqs)
+int armpmu_read_wiring(struct platform_device *pdev, bool generic, struct cpumask *cpus, int *irqs)
 {
 	struct device *dev = &pdev->dev;
 	int nr_listed = max(of_count_phandle_with_args(dev->of_node, AFFINITY, NULL), 0);
@@ -141,18 +189,16 @@ int armpmu_read_wiring(struct platform_device *pdev, struct cpumask *cpus, int *
 	irq = nr_irqs == 1 ? platform_get_irq(pdev, 0) : 0;
 
 	if (irq && irq_is_percpu_devid(irq))
-		return armpmu_wire_ppi(pdev, cpus, irqs, irq);
-
-	if (nr_irqs <= 1 && !nr_listed)
+		ret = armpmu_wire_ppi(pdev, cpus, irqs, irq);
+	else if (nr_irqs <= 1 && !nr_listed)
 		ret = armpmu_wire_all(dev, cpus, irqs, irq);
 	else
-		ret = armpmu_wire_spis(pdev, cpus, irqs, nr_irqs, nr_listed);
+		ret = armpmu_wire_spis(pdev, generic, cpus, irqs, nr_irqs, nr_listed);
 	if (ret)
 		return ret;
 
-	if (cpumask_empty(cpus))
-		return dev_err_probe(dev, -ENODEV,
-				     "\"" AFFINITY "\" names no CPU of this machine\n");
+	if (generic && !cpumask_empty(cpus))
+		armpmu_adopt_strays(dev, cpus);
 	if (!nr_irqs)
 		dev_warn(dev, "no \"interrupts\": events can count, but not sample\n");
 	return 0;

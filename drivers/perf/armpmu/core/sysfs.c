@@ -4,7 +4,7 @@
 #include <linux/device.h>
 #include <linux/sysfs.h>
 
-#include "internal.h"
+#include "core.h"
 
 /* A group being filled. It remembers a failed allocation, so that callers check once. */
 struct armpmu_folder {
@@ -19,12 +19,6 @@ static ssize_t armpmu_text_show(struct device *dev, struct device_attribute *att
 	return sysfs_emit(page, "%s\n",
 			  (char *)container_of(attr, struct dev_ext_attribute, attr)->var);
 }
-
-static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *page)
-{
-	return sysfs_emit(page, "%d\n", READ_ONCE(to_armpmu_core(dev_get_drvdata(dev))->owner));
-}
-static DEVICE_ATTR_RO(cpumask);
 
 static struct armpmu_folder armpmu_new_folder(struct device *dev, const char *name,
 					      unsigned int room)
@@ -61,18 +55,12 @@ static void armpmu_add_text(struct armpmu_folder *folder, const char *name, cons
 static struct armpmu_folder armpmu_top_folder(struct armpmu_core *core)
 {
 	const struct armpmu_desc *desc = &core->pmu.desc;
-	struct armpmu_folder top = armpmu_new_folder(core->pmu.dev, NULL, 4);
+	struct armpmu_folder top = armpmu_new_folder(core->pmu.dev, NULL, 2);
 
-	if (armpmu_is_cpu(core) || desc->cpus)
-		armpmu_add_text(&top, armpmu_is_cpu(core) ? "cpus" : "associated_cpus",
-				armpmu_format(&top, "%*pbl",
-					      cpumask_pr_args(&core->pmu.supported_cpus)));
 	if (desc->alias)
 		armpmu_add_text(&top, "alias", desc->alias);
 	if (desc->identifier)
 		armpmu_add_text(&top, "identifier", desc->identifier);
-	if (!armpmu_is_cpu(core) && !top.failed)
-		top.group->attrs[top.count++] = &dev_attr_cpumask.attr;
 	return top;
 }
 
@@ -130,7 +118,7 @@ static struct armpmu_folder armpmu_caps_folder(struct armpmu_core *core)
 		room++;
 	caps = armpmu_new_folder(core->pmu.dev, "caps", room);
 
-	armpmu_for_each_bank(bank, desc) {
+	armpmu_for_each_bank(bank, desc->banks) {
 		if (bank->fixed)
 			fixed += bank->count;
 		else
@@ -157,12 +145,13 @@ int armpmu_init_sysfs(struct armpmu_core *core)
 
 	while (extra && extra[nr_extra])
 		nr_extra++;
-	groups = devm_kcalloc(core->pmu.dev, ARRAY_SIZE(folders) + nr_extra + 1, sizeof(*groups),
+	groups = devm_kcalloc(core->pmu.dev, ARRAY_SIZE(folders) + nr_extra + 2, sizeof(*groups),
 			      GFP_KERNEL);
 	if (!groups)
 		return -ENOMEM;
 	core->pmu.pmu.attr_groups = groups;
 
+	*groups++ = core->scope->files;
 	for (unsigned int i = 0; i < ARRAY_SIZE(folders); i++) {
 		if (folders[i].failed)
 			return -ENOMEM;

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find a counter for an event that cannot simply return to the one that it left. */
+
+#include "cpu.h"
+
+static void armpmu_move(struct armpmu_cpu *cpu, struct armpmu_slot *from, struct armpmu_slot *to)
+{
+	bool counting = from->state == ARMPMU_COUNTING;
+	struct perf_event *event = from->event;
+
+	if (counting)
+		armpmu_cpu_stop_counter(cpu, from);
+	armpmu_vacate(from, cpu->taken);
+	armpmu_reserve(to, cpu->taken, event);
+	if (counting)
+		armpmu_cpu_start_counter(cpu, to);
+	armpmu_update_userpage(event);
+}
+
+/*
+ * Events keep to the counters that they had, which can leave two free counters
+ * but no free pair. Moving one event mends that, so what fits on fresh counters
+ * fits whatever ran before.
+ */
+static void armpmu_free_a_pair(struct armpmu_cpu *cpu, const struct armpmu_config *config)
+{
+	struct armpmu_slot *neighbour = NULL;
+
+	armpmu_for_each_slot(slot, cpu) {
+		unsigned int index = slot->counter.index;
+
+		if (cpu->taken[index] || slot->bank->fixed ||
+		    !(config->banks & BIT(slot->bank - cpu->banks)))
+			continue;
+		if (neighbour && neighbour->bank == slot->bank) {
+			armpmu_move(cpu, neighbour, slot);
+			return;
+		}
+		if ((index ^ 1) - slot->bank->first < slot->bank->count && cpu->taken[index ^ 1])
+			neighbour = &cpu->slots[index ^ 1];
+	}
+}
+
+/*
+ * @first is the first counter of its bank that fits. Prefer one that holds the
+ * event already, and then one that holds nothing for another event to come back to.
+ */
+static int armpmu_best_of_bank(struct armpmu_cpu *cpu, const struct armpmu_config *config,
+			       int first)
+{
+	const struct armpmu_bank *bank = cpu->slots[first].bank;
+	int best = first;
+
+	for (int i = first; i < bank->first + bank->count; i++) {
+		if (!armpmu_fits(cpu->core, bank, cpu->taken, config, i))
+			continue;
+		if (armpmu_caches(&cpu->slots[i], config))
+			return i;
+		if (cpu->slots[best].state == ARMPMU_CACHED && cpu->slots[i].state == ARMPMU_FREE)
+			best = i;
+	}
+	return best;
+}
+
+static bool armpmu_is_first_bank(struct armpmu_cpu *cpu, const struct armpmu_config *config,
+				 const struct armpmu_bank *chosen)
+{
+	armpmu_for_each_bank(bank, cpu->banks)
+		if (config->banks & BIT(bank - cpu->banks))
+			return bank == chosen;
+	return false;
+}
+
+/* Give the event a counter, or return NULL. */
+struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
+{
+	struct armpmu_cpu_event *own = armpmu_cpu_event(event);
+	const struct armpmu_config *config = &own->config;
+	struct armpmu_core *core = cpu->core;
+	/* With rules of the backend's own, the counters of a bank are not interchangeable. */
+	bool any_will_do = !core->ops.place;
+	struct armpmu_slot *slot;
+	int index;
+
+	index = armpmu_place(core, cpu->banks, cpu->taken, config);
+	if (index < 0 && config->paired && any_will_do) {
+		armpmu_free_a_pair(cpu, config);
+		index = armpmu_place(core, cpu->banks, cpu->taken, config);
+	}
+
+	/* Either may be a sign that perf has lost a pmu_enable. The irq_work can tell. */
+	if (READ_ONCE(cpu->stale) || (index < 0 && event->group_leader->attr.pinned))
+		irq_work_queue(&cpu->work);
+	if (index < 0)
+		return NULL;
+	slot = &cpu->slots[any_will_do ? armpmu_best_of_bank(cpu, config, index) : index];
+
+	/* An event that had to make do with a later bank tries for its first one each time. */
+	own->returns = own->cacheable && any_will_do && armpmu_is_first_bank(cpu, config, slot->bank);
+	event->hw.idx = slot->counter.index;
+	if (own->cacheable && armpmu_caches(slot, config))
+		armpmu_take_cached(cpu, slot, event);
+	else
+		armpmu_reserve(slot, cpu->taken, event);
+	return slot;
+}

@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Register a CPU PMU, and follow its CPUs as they come, sleep and go. */
+
+#include <kunit/visibility.h>
+#include <linux/cpu.h>
+#include <linux/cpu_pm.h>
+#include <linux/cpuhotplug.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+#include <linux/suspend.h>
+
+#include "../compat.h"
+#include "cpu.h"
+
+DEFINE_PER_CPU(struct armpmu_cpu *, armpmu_claimed);
+
+/* CPUs differ, even under one node. Each says what it has when it first comes up. */
+static void armpmu_identify_cpu(struct armpmu_cpu *cpu)
+{
+	struct armpmu_cpu_pmu *pmu = armpmu_pmu_of(cpu);
+	struct arm_pmu *arm_pmu = &pmu->core.pmu;
+
+	cpu->identified = true;
+	if (pmu->desc.identify_cpu && !pmu->desc.identify_cpu(arm_pmu, cpu->banks)) {
+		dev_warn(arm_pmu->dev, "CPU %d lacks the PMU that \"compatible\" names\n",
+			 cpu->number);
+		cpu->down |= ARMPMU_DOWN_FOR_GOOD;
+		return;
+	}
+
+	for (int n = 0; n < ARMPMU_MAX_BANKS; n++) {
+		struct armpmu_bank *own = &cpu->banks[n], *smallest = &arm_pmu->desc.banks[n];
+
+		if (WARN_ON_ONCE(own->first + own->count > cpu->nr_slots))
+			own->count = 0;
+		pmu->largest[n].count = max(pmu->largest[n].count, own->count);
+		smallest->width = min(smallest->width, own->width);
+		/* KVM gives a guest the counters of this mask, and moves it between CPUs. */
+		while (smallest->count > own->count)
+			clear_bit(smallest->first + --smallest->count, arm_pmu->cntr_mask);
+	}
+	armpmu_init_slots(cpu->slots, cpu->banks);
+}
+
+/*
+ * Make the cycle counter overflow, since not every PMU has PMOVSSET. If the line
+ * works, its interrupt says so and closes the gate, and no timer is ever needed.
+ */
+static void armpmu_prove_irq(struct armpmu_cpu *cpu)
+{
+	const struct armpmu_config *cycles = &armpmu_pmu_of(cpu)->cycles;
+	struct armpmu_core *core = cpu->core;
+	int index = armpmu_place(core, cpu->banks, cpu->taken, cycles);
+	struct armpmu_counter counter;
+
+	if (cpu->irq_health != ARMPMU_IRQ_UNPROVEN || cpu->irq_shared || cpu->holds ||
+	    cpu->gate_open || index < 0)
+		return;
+
+	counter = cpu->slots[index].counter;
+	counter.config = *cycles;
+	core->ops.select(&core->pmu, &counter);
+	core->ops.write(&core->pmu, &counter, U64_MAX);
+	cpu->enabled = BIT_ULL(index);
+	core->ops.commit(&core->pmu, cpu->enabled, 0);
+	core->ops.enable(&core->pmu, true);
+	cpu->gate_open = true;
+}
+
+static int armpmu_cpu_starting(unsigned int n, struct hlist_node *node)
+{
+	struct armpmu_cpu *cpu = armpmu_cpu_of(hlist_entry(node, struct armpmu_cpu_pmu, hotplug), n);
+
+	if (!cpu)
+		return 0;
+
+	/* At registration this runs in a thread. */
+	guard(irqsave)();
+	if (!cpu->identified)
+		armpmu_identify_cpu(cpu);
+	scoped_guard(armpmu_busy, cpu)
+		armpmu_cpu_set_down(cpu, ARMPMU_DOWN_OFFLINE, false);
+	armpmu_enable_cpu_irq(cpu);
+	scoped_guard(armpmu_busy, cpu)
+		armpmu_prove_irq(cpu);
+	return 0;
+}
+
+static int armpmu_cpu_dying(unsigned int n, struct hlist_node *node)
+{
+	struct armpmu_cpu *cpu = armpmu_cpu_of(hlist_entry(node, struct armpmu_cpu_pmu, hotplug), n);
+
+	if (!cpu)
+		return 0;
+
+	guard(irqsave)();
+	armpmu_disable_cpu_irq(cpu);
+	scoped_guard(armpmu_busy, cpu)
+		armpmu_cpu_set_down(cpu, ARMPMU_DOWN_OFFLINE, true);
+	/* It would go on as another CPU's timer, and read that CPU's registers. */
+	hrtimer_cancel(&cpu->timer);
+	return 0;
+}
+
+static int armpmu_idle_notify(struct notifier_block *block, unsigned long action, void *unused)
+{
+	struct armpmu_cpu *cpu = armpmu_this_cpu(container_of(block, struct armpmu_cpu_pmu, idle));
+
+	if (!cpu || (action != CPU_PM_ENTER && action != CPU_PM_EXIT && action != CPU_PM_ENTER_FAILED))
+		return NOTIFY_DONE;
+
+	guard(armpmu_busy)(cpu);
+	armpmu_cpu_set_down(cpu, ARMPMU_DOWN_IDLE, action == CPU_PM_ENTER);
+	return NOTIFY_OK;
+}
+
+static void armpmu_ignore_cpus(void *data)
+{
+	struct armpmu_cpu_pmu *pmu = data;
+
+	cpuhp_state_remove_instance(CPUHP_AP_PERF_ARM_STARTING, &pmu->hotplug);
+	cpu_pm_unregister_notifier(&pmu->idle);
+}
+
+static int armpmu_follow_cpus(struct armpmu_cpu_pmu *pmu)
+{
+	int ret;
+
+	pmu->idle.notifier_call = armpmu_idle_notify;
+	cpu_pm_register_notifier(&pmu->idle);
+	ret = cpuhp_state_add_instance(CPUHP_AP_PERF_ARM_STARTING, &pmu->hotplug);
+	if (ret) {
+		cpu_pm_unregister_notifier(&pmu->idle);
+		return ret;
+	}
+	return devm_add_action_or_reset(pmu->core.pmu.dev, armpmu_ignore_cpus, pmu);
+}
+
+struct armpmu_call {
+	struct armpmu_cpu_pmu *pmu;
+	enum armpmu_down reason;
+	bool down;
+};
+
+static void armpmu_set_down_here(void *data)
+{
+	struct armpmu_call *call = data;
+	struct armpmu_cpu *cpu = armpmu_this_cpu(call->pmu);
+
+	guard(armpmu_busy)(cpu);
+	armpmu_cpu_set_down(cpu, call->reason, call->down);
+}
+
+static void armpmu_set_down_everywhere(struct armpmu_core *core, enum armpmu_down reason, bool down)
+{
+	struct armpmu_call call = { to_armpmu_cpu_pmu(&core->pmu.pmu), reason, down };
+
+	/* In deeper sleep a CPU counts until hotplug or the idle notifier takes it down. */
+	if (reason != ARMPMU_DOWN_ASLEEP || pm_suspend_target_state == PM_SUSPEND_TO_IDLE)
+		on_each_cpu_mask(&core->pmu.supported_cpus, armpmu_set_down_here, &call, true);
+}
+
+/* This runs on the CPU itself, where its events cannot go away. */
+static void armpmu_show_here(void *data)
+{
+	struct seq_file *file = data;
+	struct armpmu_cpu_pmu *pmu = container_of(file->private, struct armpmu_cpu_pmu, core);
+	struct armpmu_cpu *cpu = armpmu_this_cpu(pmu);
+
+	seq_printf(file, "cpu %d%s\n  interrupt:", cpu->number, cpu->down ? ", powered down" : "");
+	if (cpu->irq_health != ARMPMU_IRQ_NONE)
+		seq_printf(file, " %d%s", cpu->irq, cpu->irq_is_nmi ? " (NMI)" : "");
+	armpmu_show_overflow(file, cpu->irq_health, &cpu->timer, pmu->poll_ns);
+	armpmu_for_each_slot(slot, cpu)
+		armpmu_show_slot(file, slot);
+}
+
+static void armpmu_cpu_show(struct armpmu_core *core, struct seq_file *file)
+{
+	int n;
+
+	for_each_cpu(n, &core->pmu.supported_cpus)
+		smp_call_function_single(n, armpmu_show_here, file, true);
+}
+
+static ssize_t cpus_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	struct pmu *pmu = dev_get_drvdata(dev);
+
+	return sysfs_emit(page, "%*pbl\n", cpumask_pr_args(&to_arm_pmu(pmu)->supported_cpus));
+}
+static DEVICE_ATTR_RO(cpus);
+
+static const struct armpmu_scope armpmu_cpu_scope = {
+	.files = &(const struct attribute_group){
+		.attrs = (struct attribute *[]){ &dev_attr_cpus.attr, NULL },
+	},
+	.show = armpmu_cpu_show,
+	.set_down = armpmu_set_down_everywhere,
+};
+
+static void armpmu_free_cpu(void *data)
+{
+	struct armpmu_cpu *cpu = data;
+
+	if (per_cpu(armpmu_claimed, cpu->number) == cpu)
+		per_cpu(armpmu_claimed, cpu->number) = NULL;
+	irq_work_sync(&cpu->work);
+	kfree(cpu);
+}
+
+/* The CPU starts out down, until hotplug brings it up. */
+static int armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
+{
+	unsigned int nr_slots = pmu->core.nr_slots;
+	size_t size = struct_size_t(struct armpmu_cpu, storage, nr_slots);
+	struct armpmu_cpu *cpu;
+
+	cpu = kzalloc_node(size + nr_slots * sizeof(*cpu->taken), GFP_KERNEL, cpu_to_node(n));
+	if (!cpu)
+		return -ENOMEM;
+
+	cpu->core = &pmu->core;
+	cpu->number = n;
+	cpu->nr_slots = nr_slots;
+	cpu->slots = cpu->storage;
+	cpu->taken = (void *)cpu + size;
+	cpu->down = ARMPMU_DOWN_OFFLINE;
+	cpu->holds = 1;
+	cpu->work = IRQ_WORK_INIT_HARD(armpmu_cpu_work);
+	hrtimer_setup(&cpu->timer, armpmu_cpu_poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	memcpy(cpu->banks, pmu->largest, sizeof(cpu->banks));
+	*per_cpu_ptr(pmu->cpus, n) = cpu;
+	/* Only KUnit's fake finds the CPU claimed, because it runs beside the real PMU. */
+	if (!per_cpu(armpmu_claimed, n))
+		per_cpu(armpmu_claimed, n) = cpu;
+	return devm_add_action_or_reset(pmu->core.pmu.dev, armpmu_free_cpu, cpu);
+}
+
+static int armpmu_identify_here(void *data)
+{
+	struct armpmu_cpu_pmu *pmu = data;
+
+	guard(irqsave)();
+	return pmu->desc.identify(&pmu->core.pmu) ? 0 : -ENODEV;
+}
+
+static int armpmu_describe(struct armpmu_cpu_pmu *pmu)
+{
+	struct armpmu_core *core = &pmu->core;
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	unsigned int first = cpumask_first_and(&core->pmu.supported_cpus, cpu_online_mask);
+	const struct arm_pmu_ops *ops = &core->ops;
+	int ret;
+
+	if (first >= nr_cpu_ids)
+		return dev_err_probe(core->pmu.dev, -ENODEV, "none of its CPUs is online\n");
+	if (smp_call_on_cpu(first, armpmu_identify_here, pmu, false))
+		return dev_err_probe(core->pmu.dev, -ENODEV,
+				     "the CPU lacks the PMU that \"compatible\" names\n");
+	ret = armpmu_check_desc(core);
+	if (ret)
+		return ret;
+
+	if (!ops->write || !ops->select || !ops->commit || !ops->enable || !ops->overflow ||
+	    !ops->reset)
+		return armpmu_bad_desc(core, "ops: a CPU PMU needs write, select, commit, enable, overflow and reset\n");
+	if (desc->overflow != ARMPMU_WRAPS || (desc->flags & (ARMPMU_ANY_CLEARS | ARMPMU_WRITES_ZERO)))
+		return armpmu_bad_desc(core, "flags: a CPU's counters must wrap, and take any value\n");
+
+	/* A task that reads its counter directly may use only 32 bits of it. */
+	pmu->poll_ns = armpmu_poll_ns(desc, min(armpmu_narrowest(desc), 32U));
+	core->nr_slots = max_t(unsigned int, core->nr_slots, ARMPMU_MAX_HWEVENTS);
+	memcpy(pmu->largest, desc->banks, sizeof(pmu->largest));
+	armpmu_find_cycles(pmu);
+	return 0;
+}
+
+static int armpmu_register(struct armpmu_cpu_pmu *pmu, const int *irqs)
+{
+	struct arm_pmu *arm_pmu = &pmu->core.pmu;
+	int n, ret;
+
+	ret = armpmu_describe(pmu);
+	if (ret)
+		return ret;
+	ret = armpmu_claim_name(&pmu->core);
+	if (ret)
+		return ret;
+
+	for_each_cpu(n, &arm_pmu->supported_cpus) {
+		ret = armpmu_create_cpu(pmu, n);
+		if (ret)
+			return ret;
+		arm_pmu->has_irq |= irqs[n];
+	}
+
+	ret = armpmu_request_cpu_irqs(pmu, irqs);
+	if (ret)
+		return ret;
+	ret = armpmu_follow_cpus(pmu);
+	if (ret)
+		return ret;
+
+	armpmu_cpu_init_pmu(&arm_pmu->pmu);
+	arm_pmu->pmu.capabilities = PERF_PMU_CAP_EXTENDED_HW_TYPE | PERF_PMU_CAP_EXTENDED_REGS |
+				    (pmu->desc.has_filters ? 0 : PERF_PMU_CAP_NO_EXCLUDE) |
+				    (arm_pmu->has_irq ? 0 : PERF_PMU_CAP_NO_INTERRUPT);
+	return armpmu_publish(&pmu->core);
+}
+
+/* @irqs has each CPU's interrupt, or zero. */
+struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu_desc *desc,
+				     const struct cpumask *cpus, const int *irqs)
+{
+	struct armpmu_cpu_pmu *pmu = devm_kzalloc(dev, sizeof(*pmu), GFP_KERNEL);
+	int ret;
+
+	if (pmu)
+		pmu->cpus = devm_alloc_percpu(dev, struct armpmu_cpu *);
+	if (!pmu || !pmu->cpus)
+		return ERR_PTR(-ENOMEM);
+
+	armpmu_init_core(&pmu->core, dev, &desc->common, &armpmu_cpu_scope);
+	cpumask_copy(&pmu->core.pmu.supported_cpus, cpus);
+	pmu->desc = *desc;
+	ret = armpmu_register(pmu, irqs);
+	return ret ? ERR_PTR(ret) : &pmu->core.pmu;
+}
+EXPORT_SYMBOL_IF_KUNIT(armpmu_register_cpus);
+
+/**
+ * devm_armpmu_register_cpu() - Register the CPU PMU that a device tree node describes
+ * @pdev: The node's device. Its driver is built in, and never unbinds.
+ * @desc: The description.
+ *
+ * Return: Zero, or a negative errno after logging the cause.
+ */
+int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc)
+{
+	int *irqs __free(kfree) = kcalloc(nr_cpu_ids, sizeof(*irqs), GFP_KERNEL);
+	struct cpumask *cpus __free(kfree) = kzalloc(cpumask_size(), GFP_KERNEL);
+	struct arm_pmu *pmu;
+	int ret;
+
+	if (!irqs || !cpus)
+		return -ENOMEM;
+
+	ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
+	if (ret)
+		return ret;
+	if (cpumask_empty(cpus)) {
+		dev_info(&pdev->dev, "other PMU nodes serve all CPUs of this PPI\n");
+		return 0;
+	}
+
+	pmu = armpmu_register_cpus(&pdev->dev, desc, cpus, irqs);
+	if (IS_ERR(pmu))
+		return PTR_ERR(pmu);
+
+	/* This comes last, because KVM cannot forget a PMU. */
+	if (IS_ENABLED(CONFIG_KVM))
+		kvm_host_pmu_init(pmu);
+	return 0;
+}
+
+static int __init armpmu_cpu_init(void)
+{
+	return cpuhp_setup_state_multi(CPUHP_AP_PERF_ARM_STARTING, "perf/armpmu:starting",
+				       armpmu_cpu_starting, armpmu_cpu_dying);
+}
+subsys_initcall(armpmu_cpu_init);

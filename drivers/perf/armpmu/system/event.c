@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Open and close a system PMU's events. */
+
+#include <linux/slab.h>
+
+#include "../compat.h"
+#include "system.h"
+
+static void armpmu_system_destroy(struct perf_event *event)
+{
+	struct armpmu_system_event *own =
+		container_of(armpmu_config_of(event), struct armpmu_system_event, config);
+
+	scoped_guard(mutex, &to_armpmu_system(event->pmu)->events_mutex)
+		list_del(&own->entry);
+	kfree(own);
+}
+
+int armpmu_system_event_init(struct perf_event *event)
+{
+	struct armpmu_system *sys = to_armpmu_system(event->pmu);
+	struct arm_pmu *pmu = &sys->core.pmu;
+	struct armpmu_system_event *own;
+	int ret;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	if (is_sampling_event(event) || has_branch_stack(event))
+		return armpmu_refuse(pmu, -EOPNOTSUPP, "a system PMU cannot sample");
+	if (event->cpu < 0 || (event->attach_state & PERF_ATTACH_TASK))
+		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot follow a task");
+	if (event_has_any_exclude_flag(event))
+		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot exclude anything");
+
+	own = kzalloc_obj(*own);
+	if (!own)
+		return -ENOMEM;
+	own->event = event;
+	event->pmu_private = &own->config;
+
+	ret = armpmu_configure(&sys->core, &event->attr, 0, &own->config);
+	if (!ret)
+		ret = armpmu_check_group(event, pmu->desc.banks);
+	if (ret) {
+		event->pmu_private = NULL;
+		kfree(own);
+		return ret;
+	}
+
+	guard(mutex)(&sys->events_mutex);
+	list_add(&own->entry, &sys->events);
+	event->cpu = READ_ONCE(sys->owner);
+	event->hw.idx = 0;
+	event->destroy = armpmu_system_destroy;
+	return 0;
+}

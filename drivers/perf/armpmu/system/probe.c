@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Register a system PMU, and describe it in sysfs and debugfs. */
+
+#include <linux/cpu.h>
+#include <linux/export.h>
+#include <linux/irq.h>
+#include <linux/of.h>
+#include <linux/property.h>
+#include <linux/seq_file.h>
+#include <linux/topology.h>
+
+#include "../compat.h"
+#include "system.h"
+
+static struct armpmu_system *armpmu_system_of(struct device *dev)
+{
+	return to_armpmu_system((struct pmu *)dev_get_drvdata(dev));
+}
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", READ_ONCE(armpmu_system_of(dev)->owner));
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static ssize_t associated_cpus_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%*pbl\n",
+			  cpumask_pr_args(&armpmu_system_of(dev)->core.pmu.supported_cpus));
+}
+static DEVICE_ATTR_RO(associated_cpus);
+
+static umode_t armpmu_file_mode(struct kobject *kobj, struct attribute *attr, int n)
+{
+	const struct armpmu_desc *desc = &armpmu_system_of(kobj_to_dev(kobj))->core.pmu.desc;
+
+	return attr == &dev_attr_cpumask.attr || desc->cpus ? attr->mode : 0;
+}
+
+static const struct attribute_group armpmu_system_files = {
+	.attrs = (struct attribute *[]){
+		&dev_attr_cpumask.attr, &dev_attr_associated_cpus.attr, NULL
+	},
+	.is_visible = armpmu_file_mode,
+};
+
+static void armpmu_system_show(struct armpmu_core *core, struct seq_file *file)
+{
+	struct armpmu_system *sys = to_armpmu_system(&core->pmu.pmu);
+
+	guard(irqsave)();
+	guard(armpmu_system)(sys);
+	seq_printf(file, "cpu %d%s\n  interrupt:", sys->owner, sys->down ? ", powered down" : "");
+	for (unsigned int i = 0; i < sys->nr_irqs; i++)
+		seq_printf(file, " %d", sys->irqs[i]);
+	armpmu_show_overflow(file, sys->irq_health, &sys->timer, armpmu_system_poll_ns(sys));
+	seq_printf(file, "  lost overflows: %lu\n", sys->lost);
+	armpmu_for_each_slot(slot, sys)
+		armpmu_show_slot(file, slot);
+}
+
+static const struct armpmu_scope armpmu_system_scope = {
+	.files = &armpmu_system_files,
+	.show = armpmu_system_show,
+	.set_down = armpmu_system_set_down_on_owner,
+};
+
+/* List the distinct lines in @sys->irqs, and return how many there are. */
+static int armpmu_find_irqs(struct armpmu_system *sys)
+{
+	const struct armpmu_desc *desc = &sys->core.pmu.desc;
+	struct device *dev = sys->core.pmu.dev;
+	int listed = desc->nr_irqs, found = 0;
+
+	if (desc->flags & ARMPMU_NO_IRQ)
+		return 0;
+	if (!desc->irqs && dev_is_platform(dev))
+		listed = platform_irq_count(to_platform_device(dev));
+	if (listed <= 0)
+		return listed;
+
+	sys->irqs = devm_kcalloc(dev, listed, sizeof(*sys->irqs), GFP_KERNEL);
+	if (!sys->irqs)
+		return -ENOMEM;
+
+	for (int i = 0; i < listed; i++) {
+		int irq = desc->irqs ? desc->irqs[i] : platform_get_irq(to_platform_device(dev), i);
+		int known = 0;
+
+		if (irq <= 0)
+			return dev_err_probe(dev, irq ?: -EINVAL, "irqs[%d]: no interrupt\n", i);
+		while (known < found && sys->irqs[known] != irq)
+			known++;
+		/* Some trees give a shared block a private interrupt, which no handler can take. */
+		if (known == found && !irq_is_percpu_devid(irq))
+			sys->irqs[found++] = irq;
+	}
+	return found;
+}
+
+static int armpmu_request_irqs(struct armpmu_system *sys, unsigned int count)
+{
+	struct arm_pmu *pmu = &sys->core.pmu;
+	unsigned int i;
+	int ret = 0;
+
+	for (i = 0; i < count && !ret; i++)
+		ret = devm_request_irq(pmu->dev, sys->irqs[i], armpmu_system_irq,
+				       IRQF_SHARED | IRQF_NOBALANCING | IRQF_NO_THREAD,
+				       pmu->pmu.name, sys);
+
+	/* The reset before the first event will then leave the block's interrupts disabled. */
+	if (ret == -EBUSY) {
+		dev_warn(pmu->dev, "another driver keeps one of the \"interrupts\"; polling instead\n");
+		pmu->has_irq = false;
+		return armpmu_system_plan(sys);
+	}
+	if (ret)
+		return dev_err_probe(pmu->dev, ret, "cannot take \"interrupts\" entry %u\n", i - 1);
+
+	cpus_read_lock();
+	sys->nr_irqs = count;
+	armpmu_system_steer_irqs(sys);
+	cpus_read_unlock();
+	return 0;
+}
+
+static int armpmu_init_counters(struct armpmu_system *sys)
+{
+	struct arm_pmu *pmu = &sys->core.pmu;
+	int node = dev_to_node(pmu->dev);
+
+	sys->nr_slots = sys->core.nr_slots;
+	sys->slots = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->slots), GFP_KERNEL);
+	sys->taken = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->taken), GFP_KERNEL);
+	if (!sys->slots || !sys->taken)
+		return -ENOMEM;
+	armpmu_init_slots(sys->slots, pmu->desc.banks);
+
+	raw_spin_lock_init(&sys->lock);
+	mutex_init(&sys->events_mutex);
+	INIT_LIST_HEAD(&sys->events);
+	hrtimer_setup(&sys->timer, armpmu_system_poll, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	sys->down = ARMPMU_DOWN_OFFLINE;
+	sys->owner = -1;
+	if (pmu->desc.cpus)
+		cpumask_copy(&pmu->supported_cpus, pmu->desc.cpus);
+	else
+		cpumask_copy(&pmu->supported_cpus,
+			     node == NUMA_NO_NODE ? cpu_possible_mask : cpumask_of_node(node));
+	return 0;
+}
+
+static void armpmu_stop_for_good(void *core)
+{
+	armpmu_system_set_down_on_owner(core, ARMPMU_DOWN_FOR_GOOD, true);
+}
+
+static int armpmu_system_register(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+	struct device *dev = core->pmu.dev;
+	int nr_irqs, ret;
+
+	if (!dev->driver || !dev->driver->suppress_bind_attrs)
+		return armpmu_bad_desc(core, "the driver must set suppress_bind_attrs\n");
+	ret = armpmu_check_desc(core);
+	if (ret)
+		return ret;
+
+	nr_irqs = armpmu_find_irqs(sys);
+	if (nr_irqs < 0)
+		return nr_irqs;
+	core->pmu.has_irq = nr_irqs;
+	ret = armpmu_system_plan(sys);
+	if (ret)
+		return ret;
+	ret = armpmu_init_counters(sys);
+	if (ret)
+		return ret;
+	ret = armpmu_claim_name(core);
+	if (ret)
+		return ret;
+
+	/* The block is quiet before its interrupts are taken, and again before they are freed. */
+	ret = armpmu_system_follow_cpus(sys);
+	if (ret)
+		return ret;
+	ret = armpmu_request_irqs(sys, nr_irqs);
+	if (ret)
+		return ret;
+	ret = devm_add_action_or_reset(dev, armpmu_stop_for_good, core);
+	if (ret)
+		return ret;
+
+	armpmu_system_init_pmu(&core->pmu.pmu);
+	return armpmu_publish(core);
+}
+
+struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_desc *desc,
+				       struct module *owner)
+{
+	void *group = devres_open_group(dev, NULL, GFP_KERNEL);
+	struct armpmu_system *sys;
+	int ret = -ENOMEM;
+
+	if (!group)
+		return ERR_PTR(ret);
+
+	sys = devm_kzalloc(dev, sizeof(*sys), GFP_KERNEL);
+	if (sys) {
+		armpmu_init_core(&sys->core, dev, desc, &armpmu_system_scope);
+		sys->core.pmu.pmu.module = owner;
+		ret = armpmu_system_register(sys);
+	}
+	if (ret) {
+		/* Let go at once: a driver with several PMUs may go on without this one. */
+		devres_release_group(dev, group);
+		return ERR_PTR(ret);
+	}
+
+	devres_remove_group(dev, group);
+	return &sys->core.pmu;
+}
+EXPORT_SYMBOL_GPL(__devm_armpmu_register);
+
+/**
+ * devm_armpmu_of_cpus() - The CPUs in a node's ``cpus`` property
+ * @dev: The device being probed.
+ *
+ * Context: May sleep.
+ * Return: A mask for &armpmu_desc.cpus, %NULL if there is no such property, or an
+ * error pointer after logging the cause.
+ */
+const struct cpumask *devm_armpmu_of_cpus(struct device *dev)
+{
+	int cpu, listed = of_property_count_u32_elems(dev->of_node, "cpus");
+	struct cpumask *cpus;
+
+	if (!of_property_present(dev->of_node, "cpus"))
+		return NULL;
+	cpus = devm_kzalloc(dev, cpumask_size(), GFP_KERNEL);
+	if (!cpus)
+		return ERR_PTR(-ENOMEM);
+
+	for_each_possible_cpu(cpu)
+		if (armpmu_lists_cpu(dev->of_node, "cpus", cpu))
+			cpumask_set_cpu(cpu, cpus);
+
+	if (cpumask_empty(cpus))
+		return ERR_PTR(dev_err_probe(dev, -ENODEV, "cpus names no CPU of this kernel\n"));
+	if (cpumask_weight(cpus) != listed)
+		dev_notice(dev, "only %u of the %d entries of cpus are CPUs of this kernel\n",
+			   cpumask_weight(cpus), listed);
+	return cpus;
+}
+EXPORT_SYMBOL_GPL(devm_armpmu_of_cpus);
+
+/**
+ * armpmu_platform_probe() - The probe function of a backend that is only data
+ * @pdev: A device whose match data is a &struct armpmu_desc.
+ *
+ * Return: Zero, or a negative errno after logging the cause.
+ */
+int armpmu_platform_probe(struct platform_device *pdev)
+{
+	const struct armpmu_desc *desc = device_get_match_data(&pdev->dev);
+
+	if (!desc)
+		return dev_err_probe(&pdev->dev, -EINVAL, "the match has no description\n");
+	return PTR_ERR_OR_ZERO(__devm_armpmu_register(&pdev->dev, desc, pdev->dev.driver->owner));
+}
+EXPORT_SYMBOL_GPL(armpmu_platform_probe);
