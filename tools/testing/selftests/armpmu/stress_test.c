@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Random perf calls from several processes, while CPUs go off and on, modules
- * reload and a KVM guest runs. Two pinned events on a CPU that stays online
- * must not notice any of it.
+ * reload, a KVM guest runs, tracepoints read events and blocks lose their power.
+ * Two pinned events on a CPU that stays online must not notice any of it.
  *
  * Usage: stress_test [-s SEED] [-n CALLS] [MODULE_TO_RELOAD...]
  */
@@ -23,7 +23,9 @@
 #include "lib/fuzz.h"
 #include "lib/model.h"
 #include "lib/perf.h"
+#include "lib/ring.h"
 #include "lib/system.h"
+#include "lib/trace.h"
 #include "lib/vmm.h"
 
 #define WORKERS			4
@@ -49,8 +51,13 @@ static const struct {
 	{ "CCI_500", "source=1,event=3" },
 };
 
+/* The drivers start timers as they add an event, and poll or are interrupted at the others. */
+static const char *const tracepoints[] = {
+	"timer/hrtimer_start", "timer/hrtimer_expire_entry", "irq/irq_handler_entry",
+};
+
 /* What goes on in the background, each in a process of its own. */
-enum chore { HOTPLUG, RELOAD, GUEST, CHORES };
+enum chore { HOTPLUG, RELOAD, GUEST, TRACE, POWER_LOSS, CHORES };
 
 static struct {
 	atomic_bool finished;
@@ -61,6 +68,7 @@ static struct fuzz *fuzz;
 static char **modules;
 static unsigned int nr_modules;
 static int steady_cpu;
+static int steady_model = -1;
 
 struct reference {
 	int fd, model;
@@ -144,6 +152,68 @@ static bool run_a_guest(void)
 	return true;
 }
 
+/* Return the member, or a negative errno. See can_join() for why no CPU may go meanwhile. */
+static int open_traced_group(struct perf_event_attr *trigger, int *leader)
+{
+	struct fuzz_pmu *pmu = &fuzz->pmus[fuzz_below(fuzz->nr_pmus)];
+	struct perf_event_attr attr = event_attr(pmu->type, 0);
+	int cpu = pmu_cpu(pmu->name), member = -EAGAIN;
+
+	if (pmu->nr_events)
+		attr = pmu->events[fuzz_below(pmu->nr_events)];
+	attr.type = pmu->type;
+	attr.disabled = 0;
+
+	fuzz->joining++;
+	*leader = fuzz->unplugs % 2 ? -EAGAIN : perf_open(trigger, -1, cpu, -1);
+	if (*leader >= 0)
+		member = perf_open(&attr, -1, cpu, *leader);
+	fuzz->joining--;
+	return member;
+}
+
+static bool read_from_a_tracepoint(void)
+{
+	struct perf_event_attr trigger;
+	uint64_t last = 0, reads = 0;
+	struct sample sample;
+	int leader, member;
+	struct ring ring;
+
+	if (!tracepoint_attr(tracepoints[fuzz_below(ARRAY_SIZE(tracepoints))], &trigger))
+		errx(1, "a tracepoint is missing");
+	member = open_traced_group(&trigger, &leader);
+	if (member >= 0) {
+		ring = ring_map(leader, &trigger, 8);
+		perf_enable(leader);
+		for (int i = 0; i < 20 && !fuzz->release_system_pmus; i++)
+			sleep_ms(10);
+
+		/* After the number of members comes each one's count. An unplug ends the group. */
+		while (ring_next(&ring, &sample) && sample.rest[0] == 2) {
+			fuzz->bad_counts += sample.rest[2] < last;
+			last = sample.rest[2];
+			reads++;
+		}
+		ring_unmap(&ring);
+		close(member);
+	}
+	if (leader >= 0)
+		close(leader);
+	return reads;
+}
+
+/* Events are lost with the power, so the reference event's block keeps its own. */
+static bool cut_a_blocks_power(void)
+{
+	int model = fuzz_below(model_count());
+
+	if (model == steady_model)
+		return false;
+	model_power_down(model);
+	return true;
+}
+
 static const struct {
 	const char *name;
 	bool (*round)(void);
@@ -153,6 +223,8 @@ static const struct {
 	[HOTPLUG]	= { "CPUs went off and on", cycle_a_cpu, 500 },
 	[RELOAD]	= { "modules were reloaded", reload_a_module, 4000 },
 	[GUEST]		= { "guests ran", run_a_guest, 2000 },
+	[TRACE]		= { "tracepoints read a group", read_from_a_tracepoint, 200 },
+	[POWER_LOSS]	= { "blocks lost their power", cut_a_blocks_power, 100 },
 };
 
 static bool has_kvm(void)
@@ -220,6 +292,7 @@ static struct reference open_reference(void)
 		set_cpu_online(pmu_cpu(pmu), false);
 		set_all_online();
 		steady_cpu = pmu_cpu(pmu);
+		steady_model = reference.model;
 		reference.code = attr.config;
 		reference.fd = open_pinned(attr);
 		reference.occurred_before = model_totals(reference.model, reference.code).occurred;
@@ -365,6 +438,8 @@ int main(int argc, char **argv)
 	wanted[HOTPLUG] = fuzz->nr_cpus > 1;
 	wanted[RELOAD] = nr_modules;
 	wanted[GUEST] = has_kvm();
+	wanted[TRACE] = !access(TRACEFS "/events/timer", F_OK);
+	wanted[POWER_LOSS] = model_count() > 1;
 	for (enum chore chore = 0; chore < CHORES; chore++) {
 		children += wanted[chore];
 		if (wanted[chore] && !fork_helper()) {
