@@ -202,6 +202,34 @@ TEST_F(two_cpus, overflow_meets_a_migration)
 	expect_every_period(_metadata, &sampler);
 }
 
+/* The period is shorter than an interrupt takes, so samples are owed all the time. */
+TEST_F(two_cpus, short_period_on_both_lets_tasks_run)
+{
+	const uint64_t work = 2000000;
+	struct sampler samplers[2];
+	uint64_t start = now_ns();
+
+	for (int cpu = 0; cpu < 2; cpu++) {
+		struct perf_event_attr attr = cycles_event();
+
+		attr.sample_period = 1000;
+		samplers[cpu].fd = must_open(attr, -1, cpu, -1);
+		samplers[cpu].ring = ring_map(samplers[cpu].fd, &attr, PAGES);
+		perf_enable(samplers[cpu].fd);
+	}
+	for (int move = 0; move < 20; move++) {
+		move_to_cpu(move % 2);
+		hot_loop(work);
+	}
+	for (int cpu = 0; cpu < 2; cpu++)
+		perf_disable(samplers[cpu].fd);
+
+	observed("%ju ms", (uintmax_t)((now_ns() - start) / MSEC));
+	EXPECT_LT(now_ns() - start, 5 * SEC);
+	for (int cpu = 0; cpu < 2; cpu++)
+		EXPECT_GE(ring_drain(&samplers[cpu].ring), 100);
+}
+
 CPU_FIXTURE(filters, this_pmu_filters(), "a PMU with filters")
 
 TEST_F(filters, new_period_takes_effect_at_once)
