@@ -41,11 +41,11 @@ SERIES = [
     Patch("perf: armpmu: Add the register description library",
           "Most counter blocks are regular. Derive the ops from a table of their registers, so "
           "that such a backend is only data.",
-          [f"{CORE}/regs*", "include/linux/perf/armpmu_regs*"]),
+          [f"{CORE}/regs/*", "include/linux/perf/armpmu_regs*"]),
     Patch("perf: armpmu: Add the CPU scope",
           "A CPU PMU has a set of counters on each CPU, samples, and filters by privilege. Add "
           "that to the core, with what KVM and the lockup detector need of an arm_pmu.",
-          [f"{CORE}/cpu*", "include/linux/perf/armpmu_cpu*"]),
+          [f"{CORE}/cpu/*", "include/linux/perf/armpmu_cpu*"]),
     Patch("perf: armpmu: Add the PMUv3 and ARMv7 backends",
           "They keep the names and encodings of the arm_pmu drivers, and probe from the device "
           "tree.", [f"{BACKENDS}/pmuv3*", "arch/arm/kernel/armpmu*"]),
