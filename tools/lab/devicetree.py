@@ -9,10 +9,10 @@ from .cache import REPO, Stage, cached
 DTS = REPO / "dts"
 
 
-def build(board: str, cpus: int, linux: Path, changes: str = "") -> Path:
+def build(board: str, cpus: int, linux: Path, changes: str = "", folder: Path = DTS) -> Path:
     """The board's compiled tree. Changes are source text that follows the board's own."""
     kernel_dts = BOARDS[board].kernel_dts
-    source = linux / kernel_dts if kernel_dts else DTS / f"{board}.dts"
+    source = linux / kernel_dts if kernel_dts else folder / f"{board}.dts"
 
     def fill(stage: Stage, out: Path) -> None:
         stage.run("cpp", "-nostdinc", "-undef", "-x", "assembler-with-cpp", f"-DCPUS={cpus}",
@@ -20,5 +20,5 @@ def build(board: str, cpus: int, linux: Path, changes: str = "") -> Path:
                   stdin=f'#include "{source}"\n{changes}\n')
         stage.run("dtc", "-o", out / "board.dtb", out / "board.dts")
 
-    return cached("dtb", [board, str(cpus), str(linux), changes, DTS],
+    return cached("dtb", [board, str(cpus), str(linux), changes, folder],
                   f"compiling the device tree of {board}", fill) / "board.dtb"

@@ -34,7 +34,7 @@ PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **IDEN
 
 
 @contextlib.contextmanager
-def _excerpt(version: str) -> Iterator[Path]:
+def excerpt(version: str) -> Iterator[Path]:
     """A copy of the few files of a kernel tree that an installation reads."""
     with tempfile.TemporaryDirectory() as scratch:
         linux = Path(scratch).resolve() / "linux"
@@ -44,7 +44,7 @@ def _excerpt(version: str) -> Iterator[Path]:
         yield linux
 
 
-def _snapshot(root: Path) -> dict[str, tuple[int, bytes]]:
+def snapshot(root: Path) -> dict[str, tuple[int, bytes]]:
     return {str(path.relative_to(root)):
             (path.lstat().st_mode, path.read_bytes() if path.is_file() else b"")
             for path in root.rglob("*")}
@@ -63,26 +63,26 @@ def _make(name: str, target: str, linux: Path) -> Result:
 
 
 def round_trip(version: str) -> Iterator[Result]:
-    with _excerpt(version) as linux:
+    with excerpt(version) as linux:
         twin = shutil.copytree(linux, linux.with_name("twin"), copy_function=os.link)
-        before = _snapshot(linux)
+        before = snapshot(linux)
         yield _make("install", "install", linux)
-        installed, stamps = _snapshot(linux), _stamps(linux)
+        installed, stamps = snapshot(linux), _stamps(linux)
         yield check("every file arrives, with its mode", all(
             installed.get(path) == ((REPO / path).stat().st_mode, content)
             for path, content in tree.own_files(tree.INSTALLED).items()))
         yield check("every hook is in place", all(
             hook.text.encode() in installed[hook.path][1] for hook in tree.ALL_HOOKS))
-        yield check("a hard-linked twin is untouched", _snapshot(twin) == before)
+        yield check("a hard-linked twin is untouched", snapshot(twin) == before)
         yield _make("install again", "install", linux)
         yield check("the second time touches no file", _stamps(linux) == stamps)
         for name in ("uninstall", "uninstall again"):
             yield _make(name, "uninstall", linux)
-            yield check(f"{name}: the tree is as it was", _snapshot(linux) == before)
+            yield check(f"{name}: the tree is as it was", snapshot(linux) == before)
 
 
 def users_work(version: str) -> Iterator[Result]:
-    with _excerpt(version) as linux:
+    with excerpt(version) as linux:
         mine = b"obj-y += mine.o # \xe9\r\n"
         original = (linux / HOOKED).read_bytes()
         install.add_to(linux)
@@ -96,10 +96,10 @@ def users_work(version: str) -> Iterator[Result]:
 
 
 def upgrade(version: str) -> Iterator[Result]:
-    with _excerpt(version) as linux:
-        before = _snapshot(linux)
+    with excerpt(version) as linux:
+        before = snapshot(linux)
         install.add_to(linux)
-        installed = _snapshot(linux)
+        installed = snapshot(linux)
 
         record = json.loads((linux / install.RECORD).read_text())
         for path in (CORE, "drivers/perf/armpmu/retired.c"):
@@ -111,30 +111,30 @@ def upgrade(version: str) -> Iterator[Result]:
                            for path, anchor, text in record["hooks"]]
         (linux / install.RECORD).write_text(json.dumps(record))
         install.add_to(linux)
-        yield check("an older version is replaced", _snapshot(linux) == installed)
+        yield check("an older version is replaced", snapshot(linux) == installed)
 
         for action, wanted in [(install.add_to, installed), (install.remove_from, before)]:
             (linux / CORE).unlink()
             (linux / LAST_HOOKED).write_bytes(before[LAST_HOOKED][1])
             action(linux)
             yield check(f"{action.__name__} after an install that was cut short",
-                        _snapshot(linux) == wanted)
+                        snapshot(linux) == wanted)
 
 
 def refusals(version: str) -> Iterator[Result]:
     def refused(name: str, action: Callable[[Path], object], path: str, content: str,
                 naming: str = "", installed: bool = False) -> Result:
-        with _excerpt(version) as linux:
+        with excerpt(version) as linux:
             if installed:
                 install.add_to(linux)
             (linux / path).parent.mkdir(parents=True, exist_ok=True)
             (linux / path).write_text(content)
-            before = _snapshot(linux.parent)
+            before = snapshot(linux.parent)
             try:
                 action(linux)
             except LabError as error:
                 return check(name, (naming or path) in str(error) and
-                             _snapshot(linux.parent) == before, str(error))
+                             snapshot(linux.parent) == before, str(error))
             return check(name, False, "it went ahead")
 
     yield refused("another version", install.add_to, "Makefile", "VERSION = 6\nPATCHLEVEL = 6\n",
@@ -158,7 +158,7 @@ def refusals(version: str) -> Iterator[Result]:
 
 
 def series(version: str) -> Iterator[Result]:
-    with _excerpt(version) as linux, _excerpt(version) as installed:
+    with excerpt(version) as linux, excerpt(version) as installed:
         install.add_to(installed)
         (installed / install.RECORD).unlink()
         files = patches.write_series(linux, linux.with_name("patches"), IDENTITY)
@@ -167,10 +167,10 @@ def series(version: str) -> Iterator[Result]:
                             cwd=linux, env=PLAIN_GIT)
         shutil.rmtree(linux / ".git")
         yield host.silent("it gives the same tree as make install", "diff", "-r", linux, installed)
-        before = _snapshot(linux)
+        before = snapshot(linux)
         install.add_to(linux)
         install.remove_from(linux)
-        yield check("uninstall leaves what install did not add", _snapshot(linux) == before)
+        yield check("uninstall leaves what install did not add", snapshot(linux) == before)
 
 
 def _installed(version: str) -> Path:
