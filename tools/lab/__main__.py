@@ -5,8 +5,8 @@ import importlib
 import os
 import sys
 
-from .cache import LabError, progress
-from .settings import TARGETS, Settings
+from lab.base.cache import LabError, progress
+from lab.settings import TARGETS, Settings
 
 
 def main(target: str) -> int:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from . import sources
-from .boards import BOARDS, MAX_CPUS
-from .boot import Boot
-from .cache import CACHE, LabError
+from lab.base import sources
+from lab.base.cache import CACHE, LabError
+from lab.machine.boards import BOARDS, MAX_CPUS
+from lab.machine.boot import Boot
 
 
 class Target(NamedTuple):
@@ -19,18 +19,18 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "demo": Target("run:demo", "boot virt-a15 and show one perf stat of CPU, L2 and bus events"),
-    "run": Target("run:main", "boot BOARD and run CMD as root, or a shell without CMD"),
-    "test": Target("test:main", "KUnit and the selftests on every board"),
-    "test-all": Target("test:everything", "the same with the slow tests, on every kernel"),
-    "lint": Target("lint:main", "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest"),
+    "demo": Target("targets.run:demo", "boot virt-a15 and show one perf stat of CPU, L2 and bus events"),
+    "run": Target("targets.run:main", "boot BOARD and run CMD as root, or a shell without CMD"),
+    "test": Target("targets.test:main", "KUnit and the selftests on every board"),
+    "test-all": Target("targets.test:everything", "the same with the slow tests, on every kernel"),
+    "lint": Target("targets.lint:main", "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest"),
     "bench": Target("bench:main", "the drivers' overhead, beside mainline's"),
-    "stress": Target("stress:main", "random perf calls under KASAN and lockdep"),
-    "coverage": Target("coverage:main", "which lines of the core the tests reach"),
-    "install": Target("install:install", "add armpmu to the tree at KERNEL_SRC"),
-    "uninstall": Target("install:uninstall", "take it out again"),
-    "patches": Target("patches:main", "the same change as a series for git am, in out/patches"),
-    "deb": Target("deb:main", "DKMS and conformance packages, in out/"),
+    "stress": Target("targets.stress:main", "random perf calls under KASAN and lockdep"),
+    "coverage": Target("targets.coverage:main", "which lines of the core the tests reach"),
+    "install": Target("ship.install:install", "add armpmu to the tree at KERNEL_SRC"),
+    "uninstall": Target("ship.install:uninstall", "take it out again"),
+    "patches": Target("ship.patches:main", "the same change as a series for git am, in out/patches"),
+    "deb": Target("ship.deb:main", "DKMS and conformance packages, in out/"),
     "help": Target("settings:show_help", "this text"),
 }
 

@@ -6,13 +6,13 @@ import re
 import statistics
 from collections.abc import Iterator, Mapping
 
-from ..cache import REPO, LabError
-from ..settings import Settings
-from ..sources import LINUX_SUITES
-from . import footprint
-from .measure import Cost, Metric, measure
-from .rows import A15, FLOOR, FLOOR_MARGIN, FLOORED, ROWS, SYSTEM_MEAN_LIMIT, VHE, Row
-from .table import SIDES, Line, Table
+from lab.base.cache import REPO, LabError
+from lab.base.sources import LINUX_SUITES
+from lab.bench import footprint
+from lab.bench.measure import Cost, Metric, measure
+from lab.bench.rows import A15, FLOOR, FLOORED, FLOOR_MARGIN, ROWS, SYSTEM_MEAN_LIMIT, VHE, Row
+from lab.bench.table import SIDES, Line, Table
+from lab.settings import Settings
 
 PROFILES = REPO / "out/bench-profiles.txt"
 

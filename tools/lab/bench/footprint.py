@@ -6,11 +6,11 @@ import re
 import tempfile
 from collections import Counter
 
-from .. import kernel
-from ..cache import LabError, progress
-from . import programs
-from .measure import Machine, checked_run
-from .symbols import LIST_MODULES, Symbols
+from lab.base.cache import LabError, progress
+from lab.bench import programs
+from lab.bench.measure import Machine, checked_run
+from lab.bench.symbols import LIST_MODULES, Symbols
+from lab.images import kernel
 
 #: The first pattern that matches an object's path names its part.
 PARTS = {

@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
-from .. import boot, kernel, nested
-from ..cache import LabError, progress
-from . import opcodes, programs
-from .symbols import LIST_MODULES, USER, Symbols
+from lab.base.cache import LabError, progress
+from lab.bench import opcodes, programs
+from lab.bench.symbols import LIST_MODULES, USER, Symbols
+from lab.images import kernel
+from lab.machine import boot, nested
 
 #: What the kernel calls each time that it rotates events.
 ROTATION = "perf_mux_hrtimer_handler"

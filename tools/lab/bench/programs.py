@@ -4,9 +4,10 @@
 import subprocess
 from pathlib import Path
 
-from .. import guest, sources
-from ..cache import REPO, Stage, cached
-from ..kernel import CROSS_COMPILE
+from lab.base import sources
+from lab.base.cache import REPO, Stage, cached
+from lab.images import guest
+from lab.images.kernel import CROSS_COMPILE
 
 HERE = Path(__file__).parent
 MARKERS = HERE / "marker.h"

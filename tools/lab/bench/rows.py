@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .measure import Cost, Machine, Metric
+from lab.bench.measure import Cost, Machine, Metric
 
 VHE = Machine("vhe", "virt-vhe", "virt-vhe")
 KVM = Machine("kvm", "a KVM guest of virt-vhe; host and guest together", "virt-vhe", nested=True)

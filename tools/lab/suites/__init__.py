@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from .. import boot, tap
-from ..cache import progress
+from lab.base import tap
+from lab.base.cache import progress
+from lab.machine import boot
 
 
 class Case(NamedTuple):

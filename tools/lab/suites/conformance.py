@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import boot, tap
-from ..boot import Boot
-from ..cache import LabError
-from . import Case, results_of, selftests
+from lab.base import tap
+from lab.base.cache import LabError
+from lab.machine import boot
+from lab.machine.boot import Boot
+from lab.suites import Case, results_of, selftests
 
 #: The PMUs that each board must have, and the checks that cannot run on it: a 32-bit kernel
 #: keeps CPU 0 online, and virt-biglittle has only one PMU for each CPU.

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .. import boot, tap
-from ..boot import Boot
-from . import Case, beside_mainline, selftests, tap_case
+from lab.base import tap
+from lab.machine import boot
+from lab.machine.boot import Boot
+from lab.suites import Case, beside_mainline, selftests, tap_case
 
 #: What the tests may take as known about each board; see lib/cpu.h.
 MACHINES = {

@@ -3,9 +3,9 @@
 
 from collections.abc import Iterator
 
-from ..boards import BOARDS
-from ..boot import Boot
-from . import Case, tap_case
+from lab.machine.boards import BOARDS
+from lab.machine.boot import Boot
+from lab.suites import Case, tap_case
 
 COMMAND = """
 cd /sys/kernel/debug

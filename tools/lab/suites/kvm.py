@@ -5,8 +5,9 @@ import functools
 import re
 from collections.abc import Iterator
 
-from .. import boot, nested, tap
-from . import Case, profiles, results_of, selftests, tap_case
+from lab.base import tap
+from lab.machine import boot, nested
+from lab.suites import Case, profiles, results_of, selftests, tap_case
 
 #: What kvm_exclude_test must find each board to be.
 MODES = {"virt-vhe": "vhe", "virt-nvhe": "nvhe", "virt-el1": "no_el2", "virt-a15": "no_el2",

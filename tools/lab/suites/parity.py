@@ -9,11 +9,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import boot, sources, tap
-from ..boards import BOARDS, MAX_CPUS
-from ..cache import LAB, LabError, Stage, cached
-from ..kernel import CROSS_COMPILE
-from . import Case
+from lab.base import sources, tap
+from lab.base.cache import LAB, LabError, Stage, cached
+from lab.images.kernel import CROSS_COMPILE
+from lab.machine import boot
+from lab.machine.boards import BOARDS, MAX_CPUS
+from lab.suites import Case
 
 #: What one boot shows, by name.
 Facts = dict[str, str]

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import boot, guest, tap
-from ..boards import BOARDS
-from ..cache import LAB, Stage, cached
-from ..kernel import CROSS_COMPILE
-from . import Case
+from lab.base import tap
+from lab.base.cache import LAB, Stage, cached
+from lab.images import guest
+from lab.images.kernel import CROSS_COMPILE
+from lab.machine import boot
+from lab.machine.boards import BOARDS
+from lab.suites import Case
 
 WORKLOAD = LAB / "workloads/profiled.c"
 #: Of each kind of work. Under icount there are as many cycles.

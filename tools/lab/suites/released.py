@@ -7,14 +7,17 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import devicetree, host, install, kernel, sources
-from ..boards import BOARDS
-from ..boot import Boot
-from ..cache import REPO, Stage, cached, files_in
-from ..tap import Result, Verdict, check
-from . import Case, results_of, selftests
-from .kit import EXAMPLE_MODEL
-from .ship import excerpt, snapshot
+from lab.base import host, sources
+from lab.base.cache import REPO, Stage, cached, files_in
+from lab.base.tap import Result, Verdict, check
+from lab.images import kernel
+from lab.machine import devicetree
+from lab.machine.boards import BOARDS
+from lab.machine.boot import Boot
+from lab.ship import install
+from lab.suites import Case, results_of, selftests
+from lab.suites.kit.example import EXAMPLE_MODEL
+from lab.suites.ship import excerpt, snapshot
 
 #: Each commit that was released with a new interface or format.
 RELEASES = ["443940d"]

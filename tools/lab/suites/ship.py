@@ -11,11 +11,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import host, install, lint, patches, sources, tree
-from ..cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
-from ..kernel import CROSS_COMPILE, IMAGE
-from ..tap import Result, check
-from . import Case
+from lab.base import host, sources, tree
+from lab.base.cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
+from lab.base.tap import Result, check
+from lab.images.kernel import CROSS_COMPILE, IMAGE
+from lab.ship import install, patches, style
+from lab.suites import Case
 
 CORE = "drivers/perf/armpmu/Kconfig"
 HOOKED = "drivers/perf/Makefile"
@@ -193,7 +194,7 @@ def checkpatch(version: str) -> Iterator[Result]:
         for patch in patches.write_series(sources.debian_linux(version), Path(scratch), IDENTITY):
             # It asks of every new file whether MAINTAINERS should name someone.
             ignored = {"FILE_PATH_CHANGES"}.union(*(
-                kinds for path, kinds in lint.NOT_APPLICABLE.items()
+                kinds for path, kinds in style.NOT_APPLICABLE.items()
                 if f"\n+++ b/{path}\n" in patch.read_text()))
             yield host.silent(patch.name, linux / "scripts/checkpatch.pl", f"--root={linux}",
                               "--terse", "--show-types", f"--ignore={','.join(ignored)}", patch,

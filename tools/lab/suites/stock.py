@@ -7,12 +7,15 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import boot, deb, debian, host, sources, stock
-from ..boards import BOARDS
-from ..boot import Boot
-from ..cache import Arg, LabError, write_if_changed
-from ..tap import Result, check
-from . import Case, results_of
+from lab.base import debian, host, sources
+from lab.base.cache import Arg, LabError, write_if_changed
+from lab.base.tap import Result, check
+from lab.images import stock
+from lab.machine import boot
+from lab.machine.boards import BOARDS
+from lab.machine.boot import Boot
+from lab.ship import deb
+from lab.suites import Case, results_of
 
 #: The PMUs that armpmu has on each board after the hand-over.
 PMUS = {"virt-a15": ["l2x0", "CCI_400_r1"],

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from .. import boot, tap
-from ..boot import Boot
-from . import Case, beside_mainline, selftests, tap_case
-from .cpu import DEEP_IDLE
+from lab.base import tap
+from lab.machine import boot
+from lab.machine.boot import Boot
+from lab.suites import Case, beside_mainline, selftests, tap_case
+from lab.suites.cpu import DEEP_IDLE
 
 #: A nanosecond is an instruction, and idle time takes none of the host's.
 SKIP_IDLE = ("-icount", "shift=0,sleep=off")

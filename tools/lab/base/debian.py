@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Debian 13's packages, through a private apt state that needs no root."""
+
+import functools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from lab.base.cache import CACHE, LabError, Stage, cached, files_in, lock
+
+SUITE = "trixie"
+BACKPORTS = f"{SUITE}-backports"
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+@functools.cache
+def host_arch() -> str:
+    return _output("dpkg", "--print-architecture")
+
+
+def _mirror() -> str:
+    mirrors = (os.environ.get("DEBIAN_MIRROR") or
+               _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"))
+    if not mirrors:
+        raise LabError("apt knows no Debian mirror: run 'apt-get update', or set DEBIAN_MIRROR")
+    return mirrors.split()[0]
+
+
+def _apt(stage: Stage, arch: str, *arguments: str, into: Path) -> None:
+    """Run apt-get as an empty system of this architecture, which downloads into a folder."""
+    state = CACHE / "apt" / arch
+    options = {
+        "APT::Architecture": arch, "APT::Architectures": arch, "APT::Install-Recommends": "no",
+        "APT::Sandbox::User": "root", "Acquire::Languages": "none", "Acquire::Retries": "3",
+        "Dir::Etc::SourceList": state / "sources.list", "Dir::Etc::SourceParts": state / "none",
+        "Dir::Etc::PreferencesParts": state / "none", "Dir::State": state,
+        "Dir::State::Lists": state / "lists", "Dir::State::status": state / "status",
+        "Dir::Cache": state, "Dir::Cache::Archives": into, "Debug::NoLocking": "yes",
+    }
+    apt = ["apt-get", "-qy", *(f"-o{name}={value}" for name, value in options.items())]
+    with lock(f"apt-{arch}"):
+        for folder in (state / "none", state / "lists/partial", into / "partial"):
+            folder.mkdir(parents=True, exist_ok=True)
+        (state / "status").touch()
+        source = f"[signed-by={KEYRING}] {_mirror()}"
+        (state / "sources.list").write_text(f"deb {source} {SUITE} main\n"
+                                            f"deb-src {source} {SUITE} main\n"
+                                            f"deb {source} {BACKPORTS} main\n")
+        # Always: an older index names point versions that have left the archive.
+        stage.run(*apt, "--error-on=any", "update")
+        stage.run(*apt, *arguments, cwd=into)
+
+
+def unpack(stage: Stage, root: Path, packages: list[str], arch: str | None = None,
+           depends: bool = False) -> None:
+    """Unpack binary packages under root. "NAME/SUITE" picks a suite."""
+    debs = root / ".debs"
+    verb = ["install", "--download-only"] if depends else ["download"]
+    _apt(stage, arch or host_arch(), *verb, *packages, into=debs)
+    for deb in sorted(debs.glob("*.deb")):
+        stage.run("dpkg-deb", "--extract", deb, root)
+    shutil.rmtree(debs)
+
+
+def unpacked(packages: list[str], arch: str | None = None, depends: bool = False) -> Path:
+    """A cached folder that holds these packages' files."""
+    arch = arch or host_arch()
+    return cached("debs", [arch, str(depends), *packages],
+                  f"fetching {', '.join(packages)} for {arch}",
+                  lambda stage, root: unpack(stage, root, packages, arch, depends))
+
+
+def first_dependency(stage: Stage, package: str, arch: str) -> str:
+    """The package that a metapackage stands for today."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _apt(stage, arch, "download", package, into=Path(scratch))
+        deb = next(Path(scratch).glob("*.deb"))
+        return _output("dpkg-deb", "--field", str(deb), "Depends").split()[0]
+
+
+def make_runnable(stage: Stage, root: Path) -> None:
+    """Have the programs under root load its C library, which may be newer than the host's."""
+    libraries = next(root.glob("usr/lib/*/libc.so.6")).parent
+    loader = next(libraries.glob("ld-linux*"))
+    for path in files_in(root / "usr"):
+        if path.is_symlink() or ".so" in path.suffixes or not os.access(path, os.X_OK):
+            continue
+        with path.open("rb") as file:
+            if f"/{loader.name}\0".encode() not in file.read(4096):
+                continue
+        # RPATH, unlike RUNPATH, also holds for the libraries' own libraries.
+        stage.run("patchelf", "--force-rpath", "--set-rpath", libraries, path)
+        stage.run("patchelf", "--set-interpreter", loader, path)
+
+
+def relocate(root: Path, file: Path) -> None:
+    """Have a file that names places in /usr name them under root."""
+    file.write_text(file.read_text().replace("/usr/", f"{root}/usr/"))
+
+
+def tools(name: str, packages: list[str], to_relocate: list[str]) -> Path:
+    """A cached folder with these packages and all they need, whose programs run where they lie."""
+    def fill(stage: Stage, root: Path) -> None:
+        unpack(stage, root, packages, depends=True)
+        make_runnable(stage, root)
+        for path in to_relocate:
+            relocate(root, root / path)
+
+    return cached("tools", packages + to_relocate, f"fetching {name}", fill)
+
+
+def unpack_source(stage: Stage, tree: Path, package: str) -> None:
+    """Unpack a source package as tree, which must not exist."""
+    download = tree.with_name(".download")
+    _apt(stage, host_arch(), "source", "--download-only", "--only-source", package, into=download)
+    stage.run("dpkg-source", "--no-copy", "--extract", next(download.glob("*.dsc")), tree)
+    shutil.rmtree(download)

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The guest's file system: Debian's perf and busybox, the lab's programs and the selftests."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from lab.base import debian, sources
+from lab.base.cache import (CACHE, JOBS, LAB, REPO, Stage, cached, digest, files_in, lock,
+                            write_if_changed)
+from lab.images.kernel import CROSS_COMPILE
+
+DEBIAN_ARCH = {"arm": "armhf", "arm64": "arm64"}
+ROOTFS = LAB / "rootfs"
+SELFTESTS = "tools/testing/selftests"
+
+
+def archive(root: Path) -> bytes:
+    """A folder as an initramfs. The kernel unpacks several in a row, later over earlier."""
+    names = "\0".join(str(path.relative_to(root)) for path in sorted(root.rglob("*")))
+    return subprocess.run(["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--quiet"],
+                          cwd=root, input=names.encode(), check=True, capture_output=True).stdout
+
+
+def _copy_with_libraries(arch: str, program: Path, unpacked: Path, target: Path,
+                         libraries: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(program, target)
+    dynamic = subprocess.run([CROSS_COMPILE[arch] + "readelf", "--dynamic", program],
+                             capture_output=True, text=True).stdout
+    for name in re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic):
+        if not (libraries / name).exists():
+            _copy_with_libraries(arch, next(unpacked.glob(f"usr/lib/*/**/{name}")), unpacked,
+                                 libraries / name, libraries)
+
+
+def debian_programs(arch: str, packages: list[str], programs: list[str]) -> Path:
+    """A root folder with these files of Debian's packages, and the libraries that they load."""
+    def fill(stage: Stage, root: Path) -> None:
+        unpacked = root / ".unpacked"
+        debian.unpack(stage, unpacked, packages, DEBIAN_ARCH[arch], depends=True)
+        for program in programs:
+            _copy_with_libraries(arch, unpacked / program, unpacked, root / program, root / "lib")
+        shutil.rmtree(unpacked)
+
+    return cached("guest", [arch, *packages, *programs],
+                  f"fetching {', '.join(packages)} for {arch}", fill)
+
+
+def lab_programs(arch: str) -> Path:
+    """A root folder with init, and every C file of rootfs/ as a program in /bin."""
+    def fill(stage: Stage, root: Path) -> None:
+        (root / "bin").mkdir()
+        shutil.copy(ROOTFS / "init", root)
+        for source in ROOTFS.glob("*.c"):
+            stage.run(CROSS_COMPILE[arch] + "gcc", "-O2", "-Wall", "-Werror", "-static", "-pthread",
+                      "-o", root / "bin" / source.stem, source)
+
+    return cached("programs", [arch, ROOTFS], f"building the lab's programs for {arch}", fill)
+
+
+def selftests(arch: str) -> Path:
+    """A root folder with the selftests in /selftests, as kselftest builds and installs them."""
+    ours = REPO / SELFTESTS / "armpmu"
+    harness = sources.debian_linux("6.12") / SELFTESTS
+
+    def fill(stage: Stage, root: Path) -> None:
+        # Kept between runs, so that a change rebuilds only what it touches.
+        work = CACHE / f"selftests-objects-{arch}-{digest(str(REPO))}"
+        with lock(work.name):
+            files = {f"armpmu/{path.relative_to(ours)}": path for path in files_in(ours)}
+            files |= {path.name: path for path in [harness / "lib.mk", *harness.glob("*.h")]}
+            for name, path in files.items():
+                write_if_changed(work / SELFTESTS / name, path.read_bytes())
+                shutil.copymode(path, work / SELFTESTS / name)
+            stage.run("make", f"-j{JOBS}", "-C", work / SELFTESTS / "armpmu", f"ARCH={arch}",
+                      f"CROSS_COMPILE={CROSS_COMPILE[arch]}", "USERLDFLAGS=-static",
+                      f"INSTALL_PATH={root / 'selftests'}", "install")
+
+    return cached("selftests", [arch, ours], f"building the selftests for {arch}", fill)
+
+
+def roots(arch: str) -> list[Path]:
+    """The folders that make up every guest."""
+    return [debian_programs(arch, ["linux-perf", "busybox-static"],
+                            ["usr/bin/perf", "usr/bin/busybox"]),
+            lab_programs(arch), selftests(arch)]

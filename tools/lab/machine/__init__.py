@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Boot a board and run a command in it."""

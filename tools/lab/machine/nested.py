@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Run a command in Linux under KVM, inside a board that has EL2."""
+
+import contextlib
+import dataclasses
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from lab.images import guest
+from lab.machine.boot import Boot, built
+
+VMM = "usr/bin/qemu-system-aarch64"
+CPU = {"arm64": "host", "arm": "host,aarch64=off"}
+
+
+def _write_guest(wanted: Boot, arch: str, folder: Path, job: Path) -> None:
+    files = built(dataclasses.replace(wanted.kernel, arch=arch))
+    shutil.copy(files / "image", folder)
+    if wanted.share:
+        shutil.copytree(wanted.share, job / "share", ignore_dangling_symlinks=True)
+    (job / "command").write_text(wanted.command + "\n")
+    (folder / "initramfs").write_bytes(b"".join(
+        guest.archive(root) for root in [*guest.roots(arch), files / "root", *wanted.roots, job]))
+
+
+@contextlib.contextmanager
+def in_guest(wanted: Boot, arch: str = "arm64") -> Iterator[Boot]:
+    """A boot like this one, whose command runs in a guest with one vCPU and a virtual PMU.
+
+    The guest has the same kernel version and drivers as its host, and gets the boot's share,
+    roots and kernel arguments. All else is the host's. Both kernels write to one console, where
+    the guest's exit status comes first, so the outcome is judged like that of any other boot.
+    """
+    command = shlex.join([
+        f"/{VMM}", "-nodefaults", "-display", "none", "-no-reboot", "-accel", "kvm",
+        "-machine", "virt,gic-version=3,highmem=off,its=off", "-cpu", CPU[arch], "-m", "384M",
+        "-kernel", "/guest/image", "-initrd", "/guest/initramfs",
+        # Each character costs two emulated UARTs: keep the console to warnings.
+        "-append", f"console=ttyAMA0 panic=-1 loglevel=5 {wanted.append}",
+        "-serial", "file:/dev/ttyAMA0", "-serial", "stdio"])
+    vmm = guest.debian_programs("arm64", ["qemu-system-arm"], [VMM])
+    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as job:
+        folder = Path(root) / "guest"
+        folder.mkdir()
+        _write_guest(wanted, arch, folder, Path(job))
+        yield dataclasses.replace(wanted, command=command, share=None, append="",
+                                  roots=(vmm, Path(root)))

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Where armpmu departs from checkpatch, and why."""
+
+from lab.base import tree
+
+#: checkpatch's advice that does not hold in a folder.
+NOT_APPLICABLE = {
+    # An initializer cannot avoid the first, and the "dts" part checks compatibles.
+    ".": ["MACRO_ARG_REUSE", "UNDOCUMENTED_DT_STRING"],
+    # No parentheses can go round two table entries, or round a loop of the for_each_if() kind.
+    "arch/arm/kernel/armpmu_v7_events.h": ["COMPLEX_MACRO"],
+    "drivers/perf/armpmu/backends/pmuv3_models.c": ["COMPLEX_MACRO"],
+    # Old trees have Broadcom's cache under a vendor prefix that was never registered.
+    "drivers/perf/armpmu/backends/l2x0.c": ["UNDOCUMENTED_DT_STRING"],
+    "drivers/perf/armpmu/core/core.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
+                                        "TRAILING_STATEMENTS"],
+    # It defines the very macro that checkpatch recommends.
+    f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
+    # libc and QEMU choose their own names, and have none of the kernel's helpers.
+    tree.SELFTESTS: ["BIT_MACRO", "CAMELCASE"],
+    "tools/lab": ["CAMELCASE", "NEW_TYPEDEFS", "PREFER_DEFINED_ATTRIBUTE_MACRO",
+                  "PREFER_KERNEL_TYPES", "SSCANF_TO_KSTRTO", "STRCPY", "VOLATILE"],
+}

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The make targets that run and check armpmu."""

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+""""make run" and "make demo"."""
+
+import dataclasses
+
+from lab.base.cache import LabError
+from lab.machine import boot
+from lab.settings import Settings
+
+DEMO = ("perf stat -a -e cycles,l2x0/drreq/,l2x0/drhit/,CCI_400_r1/si_rrq_hs_any,source=0/,"
+        "CCI_400_r1/cycles/ memwalk 256K 200")
+
+
+def _show(wanted: boot.Boot) -> int:
+    outcome = boot.run(wanted, capture=False)
+    if outcome.failure:
+        raise LabError(f"{outcome.failure}; the kernel's log is {outcome.log}")
+    return 0
+
+
+def main(settings: Settings) -> int:
+    return _show(settings.boot())
+
+
+def demo(settings: Settings) -> int:
+    wanted = dataclasses.replace(settings.boot(), board="virt-a15")
+    # Mainline knows the L2 only by its part name.
+    command = DEMO.replace("l2x0", "l2c_310") if wanted.drivers == "mainline" else DEMO
+    return _show(dataclasses.replace(wanted, command=f"echo '# {command}'; {command}"))

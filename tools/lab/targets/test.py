@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+""""make test" and "make test-all": run the cases in suites/ and add up their results."""
+
+import importlib
+import pkgutil
+import re
+import textwrap
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+from lab import suites
+from lab.base import sources
+from lab.base.cache import JOBS, LabError
+from lab.base.tap import Result, Verdict, check
+from lab.settings import Settings
+
+
+def cases(version: str) -> list[suites.Case]:
+    return [case._replace(name=f"{version}/{module.name}/{case.name}")
+            for module in pkgutil.iter_modules(suites.__path__)
+            for case in importlib.import_module(f"lab.suites.{module.name}").cases(version)]
+
+
+def _totals(results: list[Result]) -> str:
+    count = Counter(result.verdict for result in results)
+    return ", ".join(f"{count[verdict]} {verdict.name.lower()}" for verdict in Verdict)
+
+
+def _run_case(case: suites.Case) -> tuple[str, list[Result]]:
+    started = time.monotonic()
+    try:
+        results = list(case.run()) or [check("case", False, "it gave no result")]
+    except LabError as error:
+        results = [check("set-up", False, str(error))]
+    counts = Counter(result.verdict for result in results)
+    return (f"{'FAIL' if counts[Verdict.FAILED] else 'ok':4} {case.name} "
+            f"({counts[Verdict.PASSED]} of {len(results)}, {time.monotonic() - started:.0f} s)",
+            results)
+
+
+def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
+    """Run the cases that ONLY selects, print what did not pass, and end with the totals."""
+    try:
+        wanted = [case for case in wanted if re.search(settings.text("ONLY"), case.name)]
+    except re.error as error:
+        raise LabError(f"ONLY is not a regular expression: {error}") from error
+    if not wanted:
+        raise LabError(f"ONLY={settings.text('ONLY')} matches nothing")
+    everything: list[Result] = []
+    pool = ThreadPoolExecutor(JOBS)
+    try:
+        for finished in as_completed([pool.submit(_run_case, case) for case in wanted]):
+            line, results = finished.result()
+            everything += results
+            print(line, flush=True)
+            for name, verdict, detail in results:
+                if verdict is Verdict.FAILED:
+                    print(f"     failed: {name}", textwrap.indent(detail, " " * 7), sep="\n")
+                elif verdict is Verdict.SKIPPED:
+                    print(f"     skipped: {name} {detail}")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    print(_totals(everything))
+    return any(result.verdict is Verdict.FAILED for result in everything)
+
+
+def main(settings: Settings) -> int:
+    """Slow cases run only if ONLY names them."""
+    versions = sources.versions()
+    return run_cases([case for case in cases(settings.choice("KERNEL", versions, versions[0]))
+                      if settings.text("ONLY") or not case.slow], settings)
+
+
+def everything(settings: Settings) -> int:
+    return run_cases([case for version in sources.versions() for case in cases(version)], settings)
