@@ -11,7 +11,7 @@ from lab.settings import TARGETS, Settings
 
 def main(target: str) -> int:
     try:
-        settings = Settings.take_from(os.environ)
+        settings = Settings.take_from(os.environ, target)
         module, _, function = TARGETS[target].code.partition(":")
         status: int = getattr(importlib.import_module(f"lab.{module}"), function)(settings)
         return status

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The make targets and variables, which are a public interface, and "make help"."""
 
+import difflib
 import shlex
 from collections.abc import Collection, MutableMapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lab.base import sources
-from lab.base.cache import CACHE, LabError
+from lab.base.cache import CACHE, LabError, progress
 from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.machine.boot import Boot
 
@@ -16,20 +17,32 @@ from lab.machine.boot import Boot
 class Target(NamedTuple):
     code: str
     purpose: str
+    #: Those of VARIABLES that it reads.
+    variables: str = ""
+
+
+BOOT = "DRIVERS KERNEL SHARE SMP ICOUNT DEBUG DTB APPEND QEMU_ARGS TIMEOUT"
 
 
 TARGETS = {
-    "demo": Target("targets.run:demo", "boot virt-a15 and show one perf stat of CPU, L2 and bus events"),
-    "run": Target("targets.run:main", "boot BOARD and run CMD as root, or a shell without CMD"),
-    "test": Target("targets.test:main", "KUnit and the selftests on every board"),
-    "test-all": Target("targets.test:everything", "the same with the slow tests, on every kernel"),
-    "lint": Target("targets.lint:main", "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest"),
-    "bench": Target("bench:main", "the drivers' overhead, beside mainline's"),
-    "stress": Target("targets.stress:main", "random perf calls under KASAN and lockdep"),
-    "coverage": Target("targets.coverage:main", "which lines of the core the tests reach"),
+    "demo": Target("targets.run:demo",
+                   "boot virt-a15 and show one perf stat of CPU, L2 and bus events", BOOT),
+    "run": Target("targets.run:main", "boot BOARD and run CMD as root, or a shell without CMD",
+                  f"BOARD CMD GUEST {BOOT}"),
+    "test": Target("targets.test:main", "KUnit and the selftests on every board", "KERNEL ONLY"),
+    "test-all": Target("targets.test:everything", "the same with the slow tests, on every kernel",
+                       "ONLY"),
+    "lint": Target("targets.lint:main",
+                   "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest", "ONLY"),
+    "bench": Target("bench:main", "the drivers' overhead, beside mainline's", "DRIVERS KERNEL ONLY"),
+    "stress": Target("targets.stress:main", "random perf calls under KASAN and lockdep",
+                     "DRIVERS KERNEL SMP TIMEOUT ONLY SEED OPS"),
+    "coverage": Target("targets.coverage:main", "which lines of the core the tests reach",
+                       "KERNEL ONLY"),
     "install": Target("ship.install:install", "add armpmu to the tree at KERNEL_SRC"),
     "uninstall": Target("ship.install:uninstall", "take it out again"),
-    "patches": Target("ship.patches:main", "the same change as a series for git am, in out/patches"),
+    "patches": Target("ship.patches:main", "the same change as a series for git am, in out/patches",
+                      "KERNEL"),
     "deb": Target("ship.deb:main", "DKMS and conformance packages, in out/"),
     "help": Target("settings:show_help", "this text"),
 }
@@ -37,6 +50,7 @@ TARGETS = {
 VARIABLES = {
     "BOARD": "one of the boards above; virt-a15 by default",
     "CMD": "the shell command that 'make run' runs",
+    "GUEST": "1: run CMD under KVM inside the board, which is virt-vhe by default",
     "DRIVERS": "armpmu (default), or mainline for the kernel's own PMU drivers",
     "KERNEL": "6.12 (default), 7.3, or debian for Debian's binary kernel",
     "SHARE": "a folder to copy to /share, where the command starts",
@@ -60,6 +74,18 @@ SOURCES = {
 }
 
 
+def _check_names(given: list[str], target: str) -> None:
+    """Refuse a misspelt variable. Any other may be meant for a tool that the lab runs."""
+    for name in given:
+        nearest = difflib.get_close_matches(name.upper(), [*VARIABLES, *SOURCES], n=1, cutoff=0.75)
+        if nearest and nearest != [name]:
+            raise LabError(f"there is no variable {name}: did you mean {nearest[0]}?")
+        if not nearest:
+            progress(f"{name} is no variable of the lab's; it only goes into the environment")
+        elif name in VARIABLES and name not in TARGETS[target].variables.split():
+            progress(f"'make {target}' does not use {name}")
+
+
 @dataclass(frozen=True)
 class Settings:
     """The variables that the user set. Each accessor checks the value."""
@@ -67,14 +93,18 @@ class Settings:
     values: dict[str, str]
 
     @classmethod
-    def take_from(cls, environment: MutableMapping[str, str]) -> "Settings":
+    def take_from(cls, environment: MutableMapping[str, str], target: str) -> "Settings":
         """Remove the variables too: names like DEBUG would steer kbuild and QEMU's build."""
+        _check_names(sorted(environment.pop("LAB_GIVEN", "").split()), target)
         for name in ("MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MFLAGS"):
             environment.pop(name, None)
         return cls({name: value for name in VARIABLES if (value := environment.pop(name, ""))})
 
     def text(self, name: str) -> str:
-        return self.values.get(name, "")
+        try:
+            return self.values.get(name, "").encode().decode()
+        except UnicodeError as error:
+            raise LabError(f"{name} is not UTF-8 text") from error
 
     def choice(self, name: str, allowed: Collection[str], default: str) -> str:
         value = self.values.get(name, default)
@@ -99,9 +129,9 @@ class Settings:
             raise LabError(f"{name}={path} is not a {'folder' if folder else 'file'}")
         return path
 
-    def boot(self) -> Boot:
+    def boot(self, usual_board: str = "virt-a15") -> Boot:
         """The boot that the variables describe."""
-        board = self.choice("BOARD", BOARDS, "virt-a15")
+        board = self.choice("BOARD", BOARDS, usual_board)
         versions = sources.versions()
         try:
             qemu_args = tuple(shlex.split(self.text("QEMU_ARGS")))

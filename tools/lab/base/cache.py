@@ -21,6 +21,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "armp
 JOBS = len(os.sched_getaffinity(0))
 
 Arg = str | Path
+#: Put before a long command, so that it ends with the lab, however that ends.
+TIED = ("setpriv", "--pdeathsig", "TERM")
 
 
 class LabError(Exception):
@@ -76,11 +78,8 @@ class Stage:
             stdin: str = "") -> None:
         with self.log.open("a") as log:
             print("+", shlex.join(map(str, command)), file=log, flush=True)
-            try:
-                status = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})},
-                                        input=stdin.encode(), stdout=log, stderr=log).returncode
-            except FileNotFoundError as error:
-                raise LabError(f"{self.doing} needs {error.filename}, which is missing") from error
+            status = subprocess.run([*TIED, *command], cwd=cwd, env={**os.environ, **(env or {})},
+                                    input=stdin.encode(), stdout=log, stderr=log).returncode
         if status:
             tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-12:])
             raise LabError(f"{self.doing} failed:\n{tail}\nThe whole log is {self.log}. "

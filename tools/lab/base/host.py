@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from lab.base.cache import REPO, Arg
+from lab.base.cache import REPO, TIED, Arg
 from lab.base.tap import Result, check
 
 #: What each level of make adds to a compiler's error.
@@ -17,7 +17,7 @@ MAKE_GIVING_UP = r"make(\[\d+\])?: (Target .* not remade.*|.* Error \d+)\n"
 def run(*command: Arg, cwd: Path = REPO,
         env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     """Run a command, and collect its stdout and stderr together."""
-    return subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, text=True,
+    return subprocess.run([*TIED, *command], cwd=cwd, env={**os.environ, **(env or {})}, text=True,
                           errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT)
 

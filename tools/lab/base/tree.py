@@ -13,6 +13,8 @@ SELFTESTS = "tools/testing/selftests"
 BINDINGS = "Documentation/devicetree/bindings"
 #: All that "make install" copies.
 INSTALLED = [*CODE, "Documentation", SAMPLES, SELFTESTS]
+#: A kernel builds without these, and vendors' trees often lack them.
+OPTIONAL = ["Documentation", SAMPLES, SELFTESTS]
 
 
 class Hook(NamedTuple):

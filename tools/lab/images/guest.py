@@ -16,13 +16,6 @@ ROOTFS = LAB / "rootfs"
 SELFTESTS = "tools/testing/selftests"
 
 
-def archive(root: Path) -> bytes:
-    """A folder as an initramfs. The kernel unpacks several in a row, later over earlier."""
-    names = "\0".join(str(path.relative_to(root)) for path in sorted(root.rglob("*")))
-    return subprocess.run(["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--quiet"],
-                          cwd=root, input=names.encode(), check=True, capture_output=True).stdout
-
-
 def _copy_with_libraries(arch: str, program: Path, unpacked: Path, target: Path,
                          libraries: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -49,10 +42,11 @@ def debian_programs(arch: str, packages: list[str], programs: list[str]) -> Path
 
 
 def lab_programs(arch: str) -> Path:
-    """A root folder with init, and every C file of rootfs/ as a program in /bin."""
+    """A root folder with init, and the other programs of rootfs/ in /bin."""
     def fill(stage: Stage, root: Path) -> None:
         (root / "bin").mkdir()
         shutil.copy(ROOTFS / "init", root)
+        shutil.copy(ROOTFS / "perf", root / "bin")
         for source in ROOTFS.glob("*.c"):
             stage.run(CROSS_COMPILE[arch] + "gcc", "-O2", "-Wall", "-Werror", "-static", "-pthread",
                       "-o", root / "bin" / source.stem, source)

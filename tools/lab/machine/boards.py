@@ -23,6 +23,10 @@ class Board:
     options: tuple[str, ...] = ()
 
     @property
+    def has_kvm(self) -> bool:
+        return "virtualization=on" in self.machine
+
+    @property
     def qemu_args(self) -> tuple[str, ...]:
         devices = (f"armpmu-control,addr={self.control:#x}", *self.pmus)
         return (*self.options, *(word for device in devices for word in ("-device", device)))

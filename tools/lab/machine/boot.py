@@ -1,21 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 """Boot a board, run one command in it, and judge how that went."""
 
+import os
 import re
-import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import sources
-from lab.base.cache import CACHE, digest
+from lab.base.cache import CACHE, TIED
 from lab.images import guest, kernel, qemu, stock
-from lab.machine import devicetree
+from lab.machine import devicetree, initramfs
 from lab.machine.boards import BOARDS
 
 KERNEL_TROUBLE = re.compile(r"^\[[ \d.]+\] +(WARNING:|BUG:|Kernel panic|Internal error|"
                             r"rcu: INFO:|INFO: task|watchdog: BUG).*", re.MULTILINE)
+#: What the kernel or QEMU says of an initramfs that is too large.
+NO_ROOM = re.compile(r"Initramfs unpacking failed|disabling initrd|could not load initrd|"
+                     r"too big to fit|System is deadlocked on memory")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Boot:
     #: More folders to lay over the guest's root.
     roots: tuple[Path, ...] = ()
     timeout: int = 300
+    #: The command boots a second kernel, whose own command's exit status is the one that counts.
+    hosts_a_guest: bool = False
 
     @property
     def kernel(self) -> kernel.Kernel:
@@ -68,29 +73,14 @@ class Outcome:
         return self.trouble or (f"the command exited with {self.status}" if self.status else "")
 
 
-def _write_initramfs(boot: Boot, files: Path, scratch: Path) -> Path:
-    job = scratch / "job"
-    job.mkdir()
-    if boot.share:
-        shutil.copytree(boot.share, job / "share", ignore_dangling_symlinks=True)
-    if boot.command:
-        (job / "command").write_text(boot.command + "\n")
-    with open(scratch / "initramfs", "wb") as initramfs:
-        for root in [*guest.roots(boot.kernel.arch), files / "root", *boot.roots, job]:
-            initramfs.write(guest.archive(root))
-    return scratch / "initramfs"
-
-
-def _qemu_command(boot: Boot, scratch: Path, log: Path) -> list[str]:
+def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
     board = BOARDS[boot.board]
-    emulator = qemu.build() / qemu.BINARY
-    files = built(boot.kernel)
     dtb = boot.dtb or devicetree.build(boot.board, boot.cpus, sources.linux(boot.version), boot.dts)
     return [
-        str(emulator), "-nodefaults", "-display", "none", "-no-reboot", "-machine", board.machine,
-        "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G", "-kernel", str(files / "image"),
-        "-dtb", str(dtb), "-initrd", str(_write_initramfs(boot, files, scratch)),
-        "-append", f"console=ttyAMA0 panic=-1 maxcpus={boot.cpus} {board.append} {boot.append}",
+        str(qemu.build() / qemu.BINARY), "-nodefaults", "-display", "none", "-no-reboot",
+        "-machine", board.machine, "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G",
+        "-kernel", str(files / "image"), "-dtb", str(dtb), "-initrd", initrd, "-append",
+        f"console=ttyAMA0 ignore_loglevel panic=-1 maxcpus={boot.cpus} {board.append} {boot.append}",
         # The kernel's messages go to the first port and the command's output to the second.
         "-serial", f"file:{log}", "-chardev",
         f"stdio,id=user,signal={'on' if boot.command else 'off'}", "-serial", "chardev:user",
@@ -98,15 +88,27 @@ def _qemu_command(boot: Boot, scratch: Path, log: Path) -> list[str]:
     ]
 
 
+def _new_log(board: str) -> Path:
+    """A file that no other run has, because the verdict is read from it."""
+    (CACHE / "logs").mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(".log", f"{board}-", CACHE / "logs")
+    os.close(descriptor)
+    return Path(name)
+
+
 def run(boot: Boot, capture: bool = True) -> Outcome:
     """Build what the boot needs, and run it."""
-    log = CACHE / "logs" / f"{boot.board}-{digest(repr(boot), __file__)}.log"
-    log.parent.mkdir(parents=True, exist_ok=True)
+    qemu.build()
+    files = built(boot.kernel)
     trouble = ""
-    with tempfile.TemporaryDirectory() as scratch:
-        command = _qemu_command(boot, Path(scratch), log)
-        log.write_text("")
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL if boot.command else None,
+    # It has no name, so nothing is left behind if the lab is killed.
+    with tempfile.TemporaryFile() as initrd:
+        initramfs.write(initrd, [*guest.roots(boot.kernel.arch), files / "root", *boot.roots],
+                        boot.command, boot.share)
+        log = _new_log(boot.board)
+        command = _qemu_command(boot, files, f"/dev/fd/{initrd.fileno()}", log)
+        with subprocess.Popen([*TIED, *command], pass_fds=[initrd.fileno()],
+                              stdin=subprocess.DEVNULL if boot.command else None,
                               stdout=subprocess.PIPE if capture else None,
                               stderr=subprocess.PIPE, text=True, errors="replace") as emulator:
             try:
@@ -117,9 +119,12 @@ def run(boot: Boot, capture: bool = True) -> Outcome:
                 trouble = f"the time ran out after {boot.timeout} s"
     console = log.read_text(errors="replace")
     log.write_text(console + errors)
-    ended = re.search(r"init: the command exited with (\d+)", console)
-    if warning := KERNEL_TROUBLE.search(console):
+    statuses = [int(text) for text in re.findall(r"init: the command exited with (\d+)", console)]
+    ended = len(statuses) >= (2 if boot.hosts_a_guest else 1)
+    if NO_ROOM.search(console + errors):
+        trouble = "the files in SHARE do not fit in the guest's memory"
+    elif warning := KERNEL_TROUBLE.search(console):
         trouble = f"the kernel reported: {warning[0]}"
     elif not trouble and not ended:
         trouble = f"the machine stopped early. {errors}".strip()
-    return Outcome(output or "", console, log, int(ended[1]) if ended else None, trouble)
+    return Outcome(output or "", console, log, statuses[0] if ended else None, trouble)

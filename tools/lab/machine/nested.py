@@ -10,20 +10,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lab.images import guest
+from lab.machine import initramfs
 from lab.machine.boot import Boot, built
 
 VMM = "usr/bin/qemu-system-aarch64"
 CPU = {"arm64": "host", "arm": "host,aarch64=off"}
 
 
-def _write_guest(wanted: Boot, arch: str, folder: Path, job: Path) -> None:
+def _write_guest(wanted: Boot, arch: str, folder: Path) -> None:
     files = built(dataclasses.replace(wanted.kernel, arch=arch))
     shutil.copy(files / "image", folder)
-    if wanted.share:
-        shutil.copytree(wanted.share, job / "share", ignore_dangling_symlinks=True)
-    (job / "command").write_text(wanted.command + "\n")
-    (folder / "initramfs").write_bytes(b"".join(
-        guest.archive(root) for root in [*guest.roots(arch), files / "root", *wanted.roots, job]))
+    with open(folder / "initramfs", "wb") as initrd:
+        initramfs.write(initrd, [*guest.roots(arch), files / "root", *wanted.roots], wanted.command,
+                        wanted.share)
 
 
 @contextlib.contextmanager
@@ -38,13 +37,13 @@ def in_guest(wanted: Boot, arch: str = "arm64") -> Iterator[Boot]:
         f"/{VMM}", "-nodefaults", "-display", "none", "-no-reboot", "-accel", "kvm",
         "-machine", "virt,gic-version=3,highmem=off,its=off", "-cpu", CPU[arch], "-m", "384M",
         "-kernel", "/guest/image", "-initrd", "/guest/initramfs",
-        # Each character costs two emulated UARTs: keep the console to warnings.
-        "-append", f"console=ttyAMA0 panic=-1 loglevel=5 {wanted.append}",
+        # Each character costs two emulated UARTs: keep the boot's messages to warnings.
+        "-append", f"console=ttyAMA0 panic=-1 {wanted.append} loglevel=5",
         "-serial", "file:/dev/ttyAMA0", "-serial", "stdio"])
     vmm = guest.debian_programs("arm64", ["qemu-system-arm"], [VMM])
-    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as job:
+    with tempfile.TemporaryDirectory() as root:
         folder = Path(root) / "guest"
         folder.mkdir()
-        _write_guest(wanted, arch, folder, Path(job))
+        _write_guest(wanted, arch, folder)
         yield dataclasses.replace(wanted, command=command, share=None, append="",
-                                  roots=(vmm, Path(root)))
+                                  roots=(vmm, Path(root)), hosts_a_guest=True)

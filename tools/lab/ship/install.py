@@ -15,6 +15,9 @@ from lab.settings import Settings
 #: In the root of the user's tree, where the kernel's .gitignore hides it.
 RECORD = ".armpmu-installed"
 
+#: A tree has armpmu if it has this.
+LANDMARK = "drivers/perf/armpmu/Kconfig"
+
 #: New contents by kernel path; None removes the file.
 Changes = dict[str, bytes | None]
 
@@ -70,6 +73,13 @@ def _undoing(linux: Path, record: Record) -> Changes:
     return changes
 
 
+def _absent_parts(linux: Path) -> list[str]:
+    """A tree that was trimmed may have kept a folder, but not the files that we hook."""
+    return [part for part in tree.OPTIONAL
+            if any(Path(hook.path).is_relative_to(part) and not (linux / hook.path).exists()
+                   for hook in tree.ALL_HOOKS)]
+
+
 def _installing(linux: Path, undone: Changes) -> tuple[Changes, Record]:
     """What adds armpmu to the tree as it would be after these changes."""
     def original(path: str) -> bytes | None:
@@ -77,13 +87,17 @@ def _installing(linux: Path, undone: Changes) -> tuple[Changes, Record]:
 
     changes: Changes = {}
     record = Record()
-    for path, content in tree.own_files(tree.INSTALLED).items():
+    absent = _absent_parts(linux)
+    for path, content in tree.own_files([part for part in tree.INSTALLED
+                                         if part not in absent]).items():
         if original(path) is None:
             changes[path] = content
             record.added[path] = _hash(content)
         elif original(path) != content:
             raise LabError(f"{linux / path} exists already, and differs from armpmu's")
     for hook in tree.ALL_HOOKS:
+        if any(Path(hook.path).is_relative_to(part) for part in absent):
+            continue
         unhooked = changes.get(hook.path) or original(hook.path) or b""
         if (hooked := hook.applied(linux, unhooked)) != unhooked:
             changes[hook.path] = hooked
@@ -135,12 +149,16 @@ def add_to(linux: Path) -> None:
     _write(linux, {path: content for path, content in undone.items()
                    if changes.get(path) != _read(linux, path)})
     _remove_folders(linux, old.folders)
-    _write(linux, {RECORD: json.dumps(asdict(record), indent=1).encode(), **changes})
+    _write(linux, {RECORD: json.dumps(asdict(record), indent=1).encode() if changes else None,
+                   **changes})
 
 
 def remove_from(linux: Path) -> list[str]:
     """Uninstall armpmu. Return the folders that had to stay."""
     record = _load(linux)
+    if (linux / LANDMARK).exists() and LANDMARK not in record.added:
+        raise LabError(f"{linux} has armpmu, but no {RECORD} that says how it got there: it came "
+                       "as patches, or 'git clean -X' removed that file. Take it out with git")
     undone = _undoing(linux, record)
     _check_writable(linux, undone)
     _write(linux, undone)
@@ -159,13 +177,15 @@ def _users_tree() -> Path:
 def install(settings: Settings) -> int:
     linux = _users_tree()
     add_to(linux)
+    for part in _absent_parts(linux):
+        progress(f"the tree lacks the kernel's own {part}, so armpmu's is left out")
     progress(f"armpmu is in {linux}; choose CONFIG_ARMPMU and the backends that you need")
     return 0
 
 
 def uninstall(settings: Settings) -> int:
     linux = _users_tree()
-    if (linux / RECORD).exists():
+    if (linux / RECORD).exists() or (linux / LANDMARK).exists():
         for folder in remove_from(linux):
             progress(f"{folder} stays: it holds files that armpmu did not install")
         progress(f"armpmu is out of {linux}")

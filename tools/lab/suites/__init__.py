@@ -18,6 +18,8 @@ class Case(NamedTuple):
     run: Callable[[], Iterable[tap.Result]]
     #: Only for "make test-all".
     slow: bool = False
+    #: A regular expression for the results that may be skips. Any other skip is a failure.
+    skips: str = ""
 
 
 def results_of(wanted: boot.Boot) -> Iterator[tap.Result]:
@@ -30,8 +32,8 @@ def results_of(wanted: boot.Boot) -> Iterator[tap.Result]:
         yield tap.check("boot", False, f"{outcome.failure}; the kernel's log is {outcome.log}")
 
 
-def tap_case(name: str, wanted: boot.Boot, slow: bool = False) -> Case:
-    return Case(name, lambda: results_of(wanted), slow)
+def tap_case(name: str, wanted: boot.Boot, slow: bool = False, skips: str = "") -> Case:
+    return Case(name, lambda: results_of(wanted), slow, skips)
 
 
 def beside_mainline(name: str, ours: boot.Boot, mainline_fails: str) -> Case:

@@ -116,4 +116,5 @@ def cases(version: str) -> Iterator[Case]:
         **{board: functools.partial(backends_and_tree, version, board) for board in DRIVEN}}
     for release in RELEASES:
         for name, test in tests.items():
-            yield Case(f"{release}/{name}", functools.partial(_with_checkout, release, test))
+            yield Case(f"{release}/{name}", functools.partial(_with_checkout, release, test),
+                       skips=f"^{release}$")

@@ -96,6 +96,31 @@ def users_work(version: str) -> Iterator[Result]:
         yield check("a file among ours stays", files_in(linux / "drivers/perf/armpmu") == [backend])
 
 
+def trimmed(version: str) -> Iterator[Result]:
+    for part in tree.OPTIONAL:
+        with excerpt(version) as linux:
+            shutil.rmtree(linux / part)
+            before = snapshot(linux)
+            done = host.run("make", "install", f"KERNEL_SRC={linux}")
+            yield check(f"without {part}, the code is installed", not done.returncode and
+                        part in done.stdout and (linux / CORE).exists() and
+                        not (linux / part).exists(), done.stdout)
+            install.remove_from(linux)
+            yield check(f"without {part}, it comes out again", snapshot(linux) == before)
+
+
+def lost_record(version: str) -> Iterator[Result]:
+    with excerpt(version) as linux:
+        install.add_to(linux)
+        (linux / install.RECORD).unlink()
+        for name in ("at once", "after installing again"):
+            before = snapshot(linux)
+            done = host.run("make", "uninstall", f"KERNEL_SRC={linux}")
+            yield check(f"uninstall refuses {name}", bool(done.returncode) and
+                        install.RECORD in done.stdout and snapshot(linux) == before, done.stdout)
+            install.add_to(linux)
+
+
 def upgrade(version: str) -> Iterator[Result]:
     with excerpt(version) as linux:
         before = snapshot(linux)
@@ -170,8 +195,10 @@ def series(version: str) -> Iterator[Result]:
         yield host.silent("it gives the same tree as make install", "diff", "-r", linux, installed)
         before = snapshot(linux)
         install.add_to(linux)
-        install.remove_from(linux)
-        yield check("uninstall leaves what install did not add", snapshot(linux) == before)
+        done = host.run("make", "uninstall", f"KERNEL_SRC={linux}")
+        yield check("uninstall leaves what install did not add, and says so",
+                    snapshot(linux) == before and bool(done.returncode) and
+                    "as patches" in done.stdout, done.stdout)
 
 
 def _installed(version: str) -> Path:
@@ -254,7 +281,7 @@ def installed_kernel(version: str) -> Iterator[Result]:
 
 
 def cases(version: str) -> Iterator[Case]:
-    for quick in (round_trip, users_work, upgrade, refusals, series):
+    for quick in (round_trip, users_work, trimmed, lost_record, upgrade, refusals, series):
         yield Case(quick.__name__.replace("_", "-"), functools.partial(quick, version))
     yield Case("checkpatch", functools.partial(checkpatch, version), slow=True)
     yield Case("installed-kernel", functools.partial(installed_kernel, version), slow=True)

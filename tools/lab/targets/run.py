@@ -4,7 +4,8 @@
 import dataclasses
 
 from lab.base.cache import LabError
-from lab.machine import boot
+from lab.machine import boot, nested
+from lab.machine.boards import BOARDS
 from lab.settings import Settings
 
 DEMO = ("perf stat -a -e cycles,l2x0/drreq/,l2x0/drhit/,CCI_400_r1/si_rrq_hs_any,source=0/,"
@@ -19,7 +20,16 @@ def _show(wanted: boot.Boot) -> int:
 
 
 def main(settings: Settings) -> int:
-    return _show(settings.boot())
+    if not settings.flag("GUEST"):
+        return _show(settings.boot())
+    wanted = settings.boot("virt-vhe")
+    hosts = [name for name, board in BOARDS.items() if board.has_kvm]
+    if wanted.board not in hosts:
+        raise LabError(f"GUEST=1 needs a board with KVM: {', '.join(hosts)}")
+    if not wanted.command:
+        raise LabError("GUEST=1 needs a CMD")
+    with nested.in_guest(wanted) as host:
+        return _show(host)
 
 
 def demo(settings: Settings) -> int:

@@ -27,10 +27,17 @@ def _totals(results: list[Result]) -> str:
     return ", ".join(f"{count[verdict]} {verdict.name.lower()}" for verdict in Verdict)
 
 
+def _judged(case: suites.Case, result: Result) -> Result:
+    if result.verdict is not Verdict.SKIPPED or (case.skips and re.search(case.skips, result.name)):
+        return result
+    return check(result.name, False, f"the case does not expect this skip: {result.detail}")
+
+
 def _run_case(case: suites.Case) -> tuple[str, list[Result]]:
     started = time.monotonic()
     try:
-        results = list(case.run()) or [check("case", False, "it gave no result")]
+        results = ([_judged(case, result) for result in case.run()] or
+                   [check("case", False, "it gave no result")])
     except LabError as error:
         results = [check("set-up", False, str(error))]
     counts = Counter(result.verdict for result in results)
