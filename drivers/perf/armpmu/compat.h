@@ -21,10 +21,16 @@ static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return at
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING")
 
+/* What perf keeps for the PMU on one CPU. */
+static inline struct perf_cpu_pmu_context *armpmu_perf_context(struct pmu *pmu, int cpu)
+{
+	return *per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+}
+
 /* Whether any event is scheduled through the PMU on this CPU. The PMU has one reference itself. */
 static inline bool armpmu_context_in_use(struct pmu *pmu, int cpu)
 {
-	return atomic_read(&(*per_cpu_ptr(pmu->cpu_pmu_context, cpu))->epc.refcount) > 1;
+	return atomic_read(&armpmu_perf_context(pmu, cpu)->epc.refcount) > 1;
 }
 
 /* The CPUs that a private interrupt is wired to. */
@@ -45,9 +51,14 @@ static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return 0;
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING)
 
+static inline struct perf_cpu_pmu_context *armpmu_perf_context(struct pmu *pmu, int cpu)
+{
+	return per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+}
+
 static inline bool armpmu_context_in_use(struct pmu *pmu, int cpu)
 {
-	return READ_ONCE(per_cpu_ptr(pmu->cpu_pmu_context, cpu)->epc.ctx);
+	return READ_ONCE(armpmu_perf_context(pmu, cpu)->epc.ctx);
 }
 
 static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct cpumask *cpus)

@@ -121,7 +121,8 @@ struct arm_pmu_ops {
 
 	/**
 	 * @stop: Undo @start, and keep the counter's value. When it returns, the
-	 * counter has its final value.
+	 * counter has its final value. The default @reset calls it for every
+	 * counter, started or not, with an empty &armpmu_counter.config.
 	 *
 	 * Required with @start.
 	 */
@@ -157,7 +158,7 @@ struct arm_pmu_ops {
 	 * and set up whatever never changes. Called at registration, at shutdown
 	 * and at removal. On a system PMU also whenever a counter starts and none
 	 * was running, which takes in the return of power; before power goes from a
-	 * running block; and if an unused block interrupts. On a CPU PMU also when
+	 * running block; and if an unused block overflows. On a CPU PMU also when
 	 * power returns, and after an event is opened.
 	 *
 	 * If absent, the core only closes the gate and clears the flags.
@@ -196,8 +197,9 @@ struct arm_pmu_ops {
 	 * @is_set_up: Say whether the registers still hold what the core put there,
 	 * and have not lost power or been reset by firmware. @enabled is what
 	 * @enable was last told. A system PMU is asked only while it counts, at
-	 * each of perf's calls and each poll, so one register should do. A CPU PMU
-	 * is asked when it is polled, and when a counter has fallen with no interrupt.
+	 * each of perf's calls and each poll, so one register should do; its noes
+	 * are ignored until it has once said yes. A CPU PMU is asked when it is
+	 * polled, and when a counter has fallen with no interrupt.
 	 *
 	 * On a no, the core throws away what the counters hold, says so in the log,
 	 * and sets the block up again.

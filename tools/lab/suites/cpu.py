@@ -123,7 +123,7 @@ class Run(NamedTuple):
 
 
 PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3", "sample": "",
-         "shadow": "", "irq": "any", "long": "v3 model", "user": ""}
+         "shadow": "", "irq": "any", "long": "v3 model", "user": "user"}
 #: Mainline leaves a disabled leader out of its group check.
 COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members"
 ARMV7_FAILS = COMMON_FAILS + "|twins"
@@ -152,6 +152,7 @@ RUNS = [
         "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),
 
     Run("biglittle", "virt-biglittle", {"mixed": "mixed", "irq": "any spi"}, "irq=spi", cpus=4),
+    Run("biglittle-user", "virt-biglittle", {"user": "two_pmus"}, mainline_fails=None),
     Run("partitioned-ppis", "virt-biglittle", {"mixed": "mixed", "irq": "any"}, "", PARTITIONED_PPIS,
         cpus=4),
     *(Run(f"affinity-absent-{board[5:]}", board, {"irq": "affinity_absent spi"},
@@ -203,6 +204,8 @@ RUNS = [
         Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck", "irq": "unsupported"},
             "irq=stuck krait", _wired(STUCK_SPI) + KRAIT, 1, FAST_CLOCK, mainline_fails=None,
             slow=slow)]),
+    Run("swapped-irqs", "virt-nvhe", {"wrap": "swapped"}, "irq=swapped",
+        _wired(OWN_SPI + 1, OWN_SPI), qemu_args=FAST_CLOCK, mainline_fails=None),
     Run("stuck-nmi", "virt-el1", {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI), 1, FAST_CLOCK,
         PSEUDO_NMI, mainline_fails=None),
 ]

@@ -111,7 +111,7 @@ static int armpmu_wake(struct device *dev)
 }
 
 static const struct dev_pm_ops armpmu_pm_ops = {
-	LATE_SYSTEM_SLEEP_PM_OPS(armpmu_sleep, armpmu_wake)
+	NOIRQ_SYSTEM_SLEEP_PM_OPS(armpmu_sleep, armpmu_wake)
 };
 
 /*

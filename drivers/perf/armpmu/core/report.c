@@ -17,9 +17,7 @@ static const struct {
 	[ARMPMU_PAUSES_TO_RELOAD] = { "the counters are narrow; events are missed at each reload" },
 	[ARMPMU_LOST_SETTINGS] = { "the block lost its settings, and with them some events" },
 	[ARMPMU_DEAD_LINE] = { "the overflow interrupt is dead; polling instead", true },
-	[ARMPMU_LEFT_DISABLED] = {
-		"perf has left the PMU disabled on a CPU, which will count nothing more", true
-	},
+	[ARMPMU_LEFT_DISABLED] = { "perf has left the PMU disabled; counts will be short", true },
 };
 
 static void armpmu_print_reports(struct irq_work *work)

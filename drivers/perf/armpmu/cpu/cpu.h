@@ -206,7 +206,7 @@ void armpmu_cpu_init_pmu(struct pmu *pmu);
 
 /* user.c */
 void armpmu_set_user_access(struct armpmu_cpu *cpu);
-void armpmu_revoke_from(struct armpmu_cpu_pmu *pmu, struct perf_event_context *task);
+void armpmu_revoke_from(struct perf_event_context *task);
 int armpmu_user_index(struct perf_event *event);
 
 /* Call this under a hold, whenever the current task or its events may have changed. */

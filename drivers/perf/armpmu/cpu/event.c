@@ -124,8 +124,8 @@ static void armpmu_distrust_registers(struct armpmu_cpu_pmu *pmu, struct perf_ev
 static void armpmu_cpu_destroy(struct perf_event *event)
 {
 	/* If this was its task's last event, perf will not call the PMU at the next task switch. */
-	if (armpmu_config_of(event)->user_width)
-		armpmu_revoke_from(to_armpmu_cpu_pmu(event->pmu), event->ctx);
+	if (READ_ONCE(armpmu_user_access) && event->ctx)
+		armpmu_revoke_from(event->ctx);
 	kfree(armpmu_cpu_event(event));
 }
 

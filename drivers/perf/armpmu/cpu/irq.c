@@ -26,7 +26,7 @@ bool arm_pmu_irq_is_nmi(void)
 	return false;
 }
 
-/* The NMI forms of these two calls do nothing more. */
+/* disable_percpu_nmi() and disable_nmi_nosync() only call these, so they serve an NMI too. */
 static void armpmu_disable_line(struct armpmu_cpu *cpu)
 {
 	if (!cpu->irq_enabled)
@@ -87,12 +87,28 @@ static void armpmu_note_unhandled(struct armpmu_cpu *cpu)
 	irq_work_queue(&cpu->work);
 }
 
-/* This is the irq_work's part of that. */
+/* A stuck SPI may be another CPU's, wrongly wired, whose own proof was then a coincidence. */
+static void armpmu_doubt_other_lines(void)
+{
+	int n;
+
+	for_each_online_cpu(n) {
+		struct armpmu_cpu *other = per_cpu(armpmu_claimed, n);
+
+		if (other && cmpxchg(&other->irq_health, ARMPMU_IRQ_WORKING,
+				     ARMPMU_IRQ_UNPROVEN) == ARMPMU_IRQ_WORKING)
+			irq_work_queue_on(&other->work, n);
+	}
+}
+
+/* The irq_work finishes what armpmu_note_unhandled() has begun. */
 void armpmu_give_up_stuck_irq(struct armpmu_cpu *cpu)
 {
 	if (cpu->irq_health != ARMPMU_IRQ_STUCK || !cpu->irq_enabled)
 		return;
 	armpmu_disable_line(cpu);
+	if (!irq_is_percpu_devid(cpu->irq))
+		armpmu_doubt_other_lines();
 	dev_warn(cpu->core->pmu.dev, "%s: the overflow interrupt is stuck on CPU %d; polling instead\n",
 		 cpu->core->pmu.pmu.name, cpu->number);
 }

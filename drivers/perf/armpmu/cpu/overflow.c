@@ -61,7 +61,7 @@ static void armpmu_serve(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 	struct pt_regs *regs = get_irq_regs();
 	struct perf_sample_data sample;
 
-	/* A period of user code that was found over at a task switch ended as the task left it. */
+	/* An owed sample is taken in the kernel. If the event excludes that, use the task's registers. */
 	if (own->samples_owed && event->attr.exclude_kernel && !(current->flags & PF_KTHREAD))
 		regs = task_pt_regs(current);
 

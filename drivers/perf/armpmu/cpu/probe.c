@@ -25,6 +25,7 @@ static void armpmu_identify_cpu(struct armpmu_cpu *cpu)
 		dev_warn(arm_pmu->dev, "CPU %d lacks the PMU that \"compatible\" names\n",
 			 cpu->number);
 		cpu->down |= ARMPMU_DOWN_FOR_GOOD;
+		memset(cpu->banks, 0, sizeof(cpu->banks));
 		return;
 	}
 

@@ -53,18 +53,35 @@ __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 	}
 }
 
-/* Say whether the registers are as we left them. If not, they are reset as soon as can be. */
-noinline bool armpmu_cpu_check(struct armpmu_cpu *cpu)
+/* Have the registers reset as soon as can be. */
+static void armpmu_note_loss(struct armpmu_cpu *cpu)
+{
+	armpmu_report(cpu->core, ARMPMU_LOST_SETTINGS);
+	WRITE_ONCE(cpu->stale, true);
+	irq_work_queue(&cpu->work);
+}
+
+/* Say whether the registers are as we left them. */
+bool armpmu_cpu_check(struct armpmu_cpu *cpu)
 {
 	struct armpmu_core *core = cpu->core;
 
 	if (!core->ops.is_set_up || core->ops.is_set_up(&core->pmu, cpu->gate_open))
 		return true;
-
-	armpmu_report(core, ARMPMU_LOST_SETTINGS);
-	WRITE_ONCE(cpu->stale, true);
-	irq_work_queue(&cpu->work);
+	armpmu_note_loss(cpu);
 	return false;
+}
+
+/* A counter has fallen to @now. Say whether it got there by counting. */
+static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
+{
+	/* Unless it samples, a 64-bit counter starts centuries from its end. A pair can lag a carry. */
+	if (slot->mask == U64_MAX && !armpmu_cpu_event(slot->event)->samples &&
+	    slot->value - now > BIT_ULL(32)) {
+		armpmu_note_loss(cpu);
+		return false;
+	}
+	return armpmu_cpu_check(cpu);
 }
 
 /* A counter that has @overflowed is known to have wrapped. */
@@ -74,7 +91,7 @@ static __always_inline u64 armpmu_read_gain(struct armpmu_cpu *cpu, struct armpm
 	u64 now = cpu->core->ops.read(&cpu->core->pmu, &slot->counter) & slot->mask;
 
 	armpmu_assert(cpu->busy);
-	if (unlikely(now < slot->value) && !overflowed && !armpmu_cpu_check(cpu))
+	if (unlikely(now < slot->value) && !overflowed && !armpmu_has_wrapped(cpu, slot, now))
 		slot->value = now;
 	return armpmu_add_gain(slot, now);
 }
@@ -193,9 +210,12 @@ static void armpmu_reset(struct armpmu_cpu *cpu)
 /* An event that perf has stopped stays so. */
 static void armpmu_start_all(struct armpmu_cpu *cpu)
 {
-	armpmu_for_each_slot(slot, cpu)
-		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state)
+	armpmu_for_each_slot(slot, cpu) {
+		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state) {
 			armpmu_cpu_start_counter(cpu, slot);
+			armpmu_update_userpage(slot->event);
+		}
+	}
 }
 
 /* Under a hold, drop every shadow and set the registers up afresh. */
@@ -213,9 +233,12 @@ void armpmu_cpu_set_down(struct armpmu_cpu *cpu, enum armpmu_down reason, bool d
 {
 	bool was_down = cpu->down;
 
+	/* The gate closes first, because an NMI leaves the flags of a CPU that is down. */
+	if (down && !was_down)
+		armpmu_hold(cpu);
+
 	cpu->down = down ? cpu->down | reason : cpu->down & ~reason;
 	if (cpu->down && !was_down) {
-		armpmu_hold(cpu);
 		armpmu_stop_all(cpu);
 		if (reason == ARMPMU_DOWN_FOR_GOOD)
 			armpmu_reset(cpu);

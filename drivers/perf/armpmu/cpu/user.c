@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Let a task read its counters directly, and nothing that other tasks left in them. */
 
+#include "../compat.h"
 #include "cpu.h"
 
 int armpmu_user_access __read_mostly;
@@ -44,10 +45,16 @@ void armpmu_set_user_access(struct armpmu_cpu *cpu)
 {
 	const struct armpmu_cpu_desc *desc = &armpmu_pmu_of(cpu)->desc;
 	struct perf_event_context *task = perf_cpu_task_ctx();
-	/* It stays open while the event has no counter: the task may be just about to read it. */
-	bool open = READ_ONCE(armpmu_user_access) && task && task->nr_user;
 	u64 counters = 0;
+	bool open;
 
+	/*
+	 * Access stays open while the event has no counter, since the task may be just
+	 * about to read it. But the task must have an event of this very PMU, or perf
+	 * would not tell us when it leaves.
+	 */
+	open = READ_ONCE(armpmu_user_access) && task && task->nr_user &&
+	       armpmu_perf_context(&cpu->core->pmu.pmu, cpu->number)->task_epc;
 	if (cpu->down || !desc->open_to_user || (!open && !cpu->reader))
 		return;
 
@@ -72,14 +79,18 @@ static void armpmu_revoke_here(void *data)
 	armpmu_release(cpu);
 }
 
-/* Have the CPU on which this task can read counters, if there is one, look again. */
-void armpmu_revoke_from(struct armpmu_cpu_pmu *pmu, struct perf_event_context *task)
+/* Have each CPU on which @task can read counters look again. NULL stands for any task. */
+void armpmu_revoke_from(struct perf_event_context *task)
 {
 	int n;
 
-	for_each_cpu(n, &pmu->core.pmu.supported_cpus)
-		if (task && READ_ONCE(armpmu_cpu_of(pmu, n)->reader) == task)
-			smp_call_function_single(n, armpmu_revoke_here, armpmu_cpu_of(pmu, n), true);
+	for_each_possible_cpu(n) {
+		struct armpmu_cpu *cpu = per_cpu(armpmu_claimed, n);
+		struct perf_event_context *reader = cpu ? READ_ONCE(cpu->reader) : NULL;
+
+		if (reader && (!task || reader == task))
+			smp_call_function_single(n, armpmu_revoke_here, cpu, true);
+	}
 }
 
 /**
@@ -89,12 +100,5 @@ void armpmu_revoke_from(struct armpmu_cpu_pmu *pmu, struct perf_event_context *t
  */
 void armpmu_revoke_user_access(void)
 {
-	int n;
-
-	for_each_possible_cpu(n) {
-		struct armpmu_cpu *cpu = per_cpu(armpmu_claimed, n);
-
-		if (cpu && READ_ONCE(cpu->reader))
-			smp_call_function_single(n, armpmu_revoke_here, cpu, true);
-	}
+	armpmu_revoke_from(NULL);
 }

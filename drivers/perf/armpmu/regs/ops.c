@@ -192,9 +192,15 @@ static bool regs_enable_is_set_up(struct arm_pmu *pmu, bool enabled)
 	const struct location *enable = pmu->regs_map->enable;
 	unsigned int n;
 
-	for_each_counter(n, pmu)
-		if (is_on(&enable[n], readl_relaxed(enable[n].addr)))
+	for_each_counter(n, pmu) {
+		u32 value = readl_relaxed(enable[n].addr);
+
+		/* All ones mean no power, unless 32 counters share the register. */
+		if (value == U32_MAX && bitmap_weight(pmu->cntr_mask, ARMPMU_MAX_COUNTERS) < 32)
+			return false;
+		if (is_on(&enable[n], value))
 			return true;
+	}
 	return !enabled;
 }
 

@@ -5,11 +5,16 @@
 
 #include "system.h"
 
+static __always_inline bool armpmu_has_lost_settings(struct armpmu_system *sys)
+{
+	return sys->block == ARMPMU_RUNNING && sys->can_check &&
+	       !sys->core.ops.is_set_up(&sys->core.pmu, true);
+}
+
 /* Before anything else touches a running block, make sure that it is still as we left it. */
 static __always_inline void armpmu_system_check(struct armpmu_system *sys)
 {
-	if (sys->block == ARMPMU_RUNNING && sys->can_check &&
-	    unlikely(!sys->core.ops.is_set_up(&sys->core.pmu, true)))
+	if (unlikely(armpmu_has_lost_settings(sys)))
 		armpmu_system_recover(sys);
 }
 

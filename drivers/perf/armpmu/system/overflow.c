@@ -167,7 +167,18 @@ static void armpmu_poll(struct armpmu_system *sys)
 	const struct armpmu_desc *desc = &core->pmu.desc;
 	bool overflowed;
 
+	/* perf holds a PMU only with interrupts off, unless it has lost count. */
+	if (sys->block == ARMPMU_PAUSED && smp_processor_id() == READ_ONCE(sys->owner)) {
+		armpmu_report(core, ARMPMU_LEFT_DISABLED);
+		armpmu_system_settle(sys);
+	}
+
 	armpmu_system_check(sys);
+	if (sys->block != ARMPMU_PAUSED && sys->nr_counting < sys->nr_added)
+		armpmu_system_start_all(sys);
+	if (sys->block == ARMPMU_UNUSED)
+		return;
+
 	overflowed = core->ops.overflow && !(desc->flags & ARMPMU_NO_IRQ) &&
 		     core->ops.overflow(&core->pmu);
 	if (overflowed && desc->overflow == ARMPMU_WRAPS)
@@ -182,7 +193,7 @@ enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer)
 	struct armpmu_system *sys = container_of(timer, struct armpmu_system, timer);
 
 	scoped_guard(armpmu_system, sys) {
-		if (sys->block != ARMPMU_UNUSED && armpmu_system_reaches(sys, smp_processor_id()))
+		if (!sys->down && armpmu_system_reaches(sys, smp_processor_id()))
 			armpmu_poll(sys);
 	}
 	armpmu_system_watch(sys);
@@ -200,15 +211,15 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 	if (sys->down || !armpmu_system_reaches(sys, smp_processor_id()))
 		return IRQ_NONE;
 
-	/* A block that came up with its flags set would hold the line for ever. */
+	armpmu_system_check(sys);
+	if (core->ops.overflow && !core->ops.overflow(&core->pmu))
+		return IRQ_NONE;
+
+	/* A block that came up running would go on interrupting. */
 	if (sys->block == ARMPMU_UNUSED) {
 		armpmu_system_quiet(sys);
 		return IRQ_NONE;
 	}
-
-	armpmu_system_check(sys);
-	if (core->ops.overflow && !core->ops.overflow(&core->pmu))
-		return IRQ_NONE;
 
 	sys->irq_health = ARMPMU_IRQ_WORKING;
 	armpmu_serve(sys, true, false);

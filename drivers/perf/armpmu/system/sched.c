@@ -101,25 +101,32 @@ __always_inline void armpmu_system_settle(struct armpmu_system *sys)
 		sys->can_check = sys->core.ops.is_set_up(&sys->core.pmu, true);
 }
 
-/* An event that perf has stopped stays so. */
-static void armpmu_start_all(struct armpmu_system *sys)
-{
-	armpmu_for_each_slot(slot, sys)
-		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state)
-			armpmu_start_counter(sys, slot);
-	armpmu_system_settle(sys);
-}
-
 /* The block has lost its power or been reset, so what its counters hold means nothing. */
-void armpmu_system_recover(struct armpmu_system *sys)
+static void armpmu_abandon_counters(struct armpmu_system *sys)
 {
-	armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
 	armpmu_for_each_slot(slot, sys)
 		if (slot->state == ARMPMU_COUNTING)
 			armpmu_set_state(slot, ARMPMU_RESERVED);
 	sys->nr_counting = 0;
 	sys->block = ARMPMU_UNUSED;
-	armpmu_start_all(sys);
+}
+
+/* Start every event that perf has not stopped. If the block is still off, the poll tries again. */
+void armpmu_system_start_all(struct armpmu_system *sys)
+{
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state)
+			armpmu_start_counter(sys, slot);
+	armpmu_system_settle(sys);
+	if (armpmu_has_lost_settings(sys))
+		armpmu_abandon_counters(sys);
+}
+
+void armpmu_system_recover(struct armpmu_system *sys)
+{
+	armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+	armpmu_abandon_counters(sys);
+	armpmu_system_start_all(sys);
 }
 
 /* A block that is not in use is left alone, but for its first and its last reset. */
@@ -141,7 +148,7 @@ void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, 
 	if (was_down && !sys->down) {
 		if (!sys->ever_reset)
 			armpmu_system_quiet(sys);
-		armpmu_start_all(sys);
+		armpmu_system_start_all(sys);
 	}
 }
 
@@ -185,11 +192,11 @@ static int armpmu_system_add(struct perf_event *event, int flags)
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
 
 	scoped_guard(armpmu_system, sys) {
+		int index, cpu = smp_processor_id();
 		struct armpmu_slot *slot;
-		int index;
 
 		/* An event that was opened as the owner changed may have stayed on the old one. */
-		if (!armpmu_system_reaches(sys, smp_processor_id()) && !sys->down)
+		if (!armpmu_system_reaches(sys, cpu) && cpu != READ_ONCE(sys->owner))
 			return -ENODEV;
 		index = armpmu_place(&sys->core, sys->core.pmu.desc.banks, sys->taken,
 				     armpmu_config_of(event));
@@ -200,8 +207,12 @@ static int armpmu_system_add(struct perf_event *event, int flags)
 		armpmu_reserve(slot, sys->taken, event);
 		sys->nr_added++;
 		event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-		if (flags & PERF_EF_START)
+		if (flags & PERF_EF_START) {
 			armpmu_start_event(sys, slot);
+			/* Only pmu_enable tells that the last member of a group has come. */
+			if (!armpmu_in_group(slot))
+				armpmu_system_settle(sys);
+		}
 	}
 
 	if (unlikely(!hrtimer_is_queued(&sys->timer)))

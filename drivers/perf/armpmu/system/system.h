@@ -2,7 +2,7 @@
 /*
  * The system scope: one set of counters for the whole machine, which one CPU
  * owns at a time. It is called a few times a second, so it writes each change at
- * once, remembers nothing of the registers, and always takes its lock.
+ * once, keeps no shadow of the registers, and makes no access without its lock.
  */
 #ifndef _ARMPMU_SYSTEM_H
 #define _ARMPMU_SYSTEM_H
@@ -122,6 +122,7 @@ void armpmu_system_exit(void);
 void armpmu_system_quiet(struct armpmu_system *sys);
 void armpmu_system_recover(struct armpmu_system *sys);
 void armpmu_system_settle(struct armpmu_system *sys);
+void armpmu_system_start_all(struct armpmu_system *sys);
 void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, bool down);
 void armpmu_system_init_pmu(struct pmu *pmu);
 

@@ -95,6 +95,24 @@ static void a_counter_that_was_reset_has_not_wrapped(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
 }
 
+/* Nothing else is changed, so the backend cannot tell. */
+static void a_wide_counter_that_was_zeroed_has_not_wrapped(struct kunit *test)
+{
+	struct fake *fake = CPU_CREATE(test, .nr_irqs = 1, .desc.banks = { { 0, 4, 64 } });
+	struct perf_event *event = event_open(fake, FAKE_READS);
+	struct kmsg_dump_iter mark = log_mark();
+
+	fake_emit(fake, FAKE_READS, 0, 3);
+	EXPECT_COUNT(test, event, 3);
+	fake->counters[event->hw.idx].value = 0;
+	EXPECT_COUNT(test, event, 3);
+
+	let_work_run();
+	fake_emit(fake, FAKE_READS, 0, 40);
+	EXPECT_COUNT(test, event, 43);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
+}
+
 static void a_proven_line_needs_no_timer(struct kunit *test)
 {
 	struct fake *fake = CPU_CREATE(test, .nr_irqs = 1);
@@ -206,16 +224,47 @@ static void an_nmi_in_mid_change_is_served_afterwards(struct kunit *test)
 	EXPECT_COUNT(test, event, PERIOD + 1);
 }
 
+/* A flag that the NMI left set would bring it back until the line was given up as stuck. */
+static void an_nmi_on_the_way_to_idle_is_acknowledged(struct kunit *test)
+{
+	struct fake *fake = CPU_CREATE(test, .nr_irqs = 1);
+	unsigned int *samples;
+	struct perf_event *event = sampler_open(fake, &samples);
+
+	fake->dead_line = true;
+	fake_emit(fake, FAKE_READS, 0, PERIOD);
+	KUNIT_ASSERT_TRUE(test, fake->counters[event->hw.idx].overflowed);
+	fake->nmi_in_op = true;
+	fake_tell_idle(fake, CPU_PM_ENTER);
+	KUNIT_EXPECT_FALSE(test, fake->counters[event->hw.idx].overflowed);
+	fake_tell_idle(fake, CPU_PM_EXIT);
+	let_work_run();
+	KUNIT_EXPECT_EQ(test, *samples, 1);
+}
+
+static void a_cpu_without_the_pmu_takes_no_event(struct kunit *test)
+{
+	struct fake *fake = CPU_CREATE(test, .cpu_lacks_it = true);
+	struct perf_event_attr attr = fake_attr(fake, FAKE_READS);
+
+	attr.disabled = true;
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(event_try(fake, attr, fake_cpu(fake), NULL)), -EINVAL);
+	KUNIT_EXPECT_EQ(test, fake->ops_called, 0);
+}
+
 static struct kunit_case cpu_cases[] = {
 	KUNIT_CASE(a_task_switch_costs_the_gate_and_a_read_each),
 	KUNIT_CASE(a_pair_fits_however_the_others_are_scattered),
 	KUNIT_CASE(a_new_event_has_the_registers_set_up_again),
 	KUNIT_CASE(a_counter_that_was_reset_has_not_wrapped),
+	KUNIT_CASE(a_wide_counter_that_was_zeroed_has_not_wrapped),
 	KUNIT_CASE(a_proven_line_needs_no_timer),
 	KUNIT_CASE(a_line_that_fails_the_proof_is_polled),
 	KUNIT_CASE(an_owed_sample_does_not_wait_for_the_next_event),
 	KUNIT_CASE(a_new_period_cancels_an_owed_sample),
 	KUNIT_CASE(an_nmi_in_mid_change_is_served_afterwards),
+	KUNIT_CASE(an_nmi_on_the_way_to_idle_is_acknowledged),
+	KUNIT_CASE(a_cpu_without_the_pmu_takes_no_event),
 	{}
 };
 

@@ -53,6 +53,8 @@ struct fake_spec {
 	bool commits;
 	/* It is a CPU PMU, of the first CPU alone. That implies @commits and @checks. */
 	bool cpu;
+	/* The CPU turns out to have no PMU as it comes up. */
+	bool cpu_lacks_it;
 	/* It has @is_set_up. */
 	bool checks;
 	/* It has these registers in place of its ops. Its counters do not pair. */

@@ -17,11 +17,17 @@ static bool fake_identify(struct arm_pmu *pmu)
 	return true;
 }
 
+static bool fake_finds_none(struct arm_pmu *pmu, struct armpmu_bank *banks)
+{
+	return false;
+}
+
 static struct arm_pmu *fake_register_cpu(struct fake *fake)
 {
 	static const struct armpmu_generic generic[] = { ARMPMU_HW(CPU_CYCLES, FAKE_CYCLES), {} };
 	const struct armpmu_cpu_desc desc = {
 		.common = fake->spec.desc, .generic = { generic }, .identify = fake_identify,
+		.identify_cpu = fake->spec.cpu_lacks_it ? fake_finds_none : NULL,
 	};
 	int *irqs = kunit_kcalloc(fake->test, nr_cpu_ids, sizeof(*irqs), GFP_KERNEL);
 

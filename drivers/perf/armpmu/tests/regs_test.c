@@ -397,6 +397,8 @@ static void without_a_gate_the_enable_bits_tell(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, block->ops.is_set_up(&block->pmu, true));
 	REG(block, 0x0) = 0;
 	KUNIT_EXPECT_FALSE(test, block->ops.is_set_up(&block->pmu, true));
+	REG(block, 0x0) = U32_MAX;
+	KUNIT_EXPECT_FALSE(test, block->ops.is_set_up(&block->pmu, true));
 }
 
 struct mistake {

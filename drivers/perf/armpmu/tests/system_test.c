@@ -102,10 +102,50 @@ static void an_unused_block_that_interrupts_is_quietened(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .nr_irqs = 1);
 
+	/* The core cannot know that power has come and gone. */
 	fake_power_on(fake);
+	fake->needs_reset = false;
 	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
 	KUNIT_EXPECT_FALSE(test, fake->counters[0].overflowed);
 	KUNIT_EXPECT_EQ(test, fake_counting(fake), 0);
+}
+
+static void another_devices_interrupt_resets_nothing(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .nr_irqs = 1);
+	unsigned long before = fake->resets;
+
+	KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
+	KUNIT_EXPECT_EQ(test, fake->resets, before);
+}
+
+static void add_without_pmu_enable(struct fake *fake, struct perf_event *event)
+{
+	guard(on_fake_cpu)(fake);
+	KUNIT_EXPECT_EQ(fake->test, event->pmu->add(event, PERF_EF_START), 0);
+	event->state = PERF_EVENT_STATE_ACTIVE;
+}
+
+/* perf stops calling pmu_enable once a pinned cgroup event has failed to fit. */
+static void a_pmu_that_perf_left_disabled_still_counts(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test);
+	struct perf_event *alone = staged_open(fake, FAKE_READS, NULL);
+	struct perf_event *leader = staged_open(fake, FAKE_READS, NULL);
+	struct perf_event *member = staged_open(fake, FAKE_READS, leader);
+	struct kmsg_dump_iter mark = log_mark();
+
+	add_without_pmu_enable(fake, alone);
+	fake_emit(fake, FAKE_READS, 0, 3);
+	EXPECT_COUNT(test, alone, 3);
+
+	/* Nothing tells where a group ends, so it waits for the poll. */
+	add_without_pmu_enable(fake, leader);
+	add_without_pmu_enable(fake, member);
+	fake_poll(fake);
+	fake_emit(fake, FAKE_READS, 0, 40);
+	EXPECT_COUNT(test, member, 40);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "left the PMU disabled"), 1);
 }
 
 static void junk_in_a_running_block_is_not_counted(struct kunit *test)
@@ -206,6 +246,8 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(a_first_event_resets_the_block_and_a_rotation_does_not),
 	KUNIT_CASE(an_unused_block_is_not_touched),
 	KUNIT_CASE(an_unused_block_that_interrupts_is_quietened),
+	KUNIT_CASE(another_devices_interrupt_resets_nothing),
+	KUNIT_CASE(a_pmu_that_perf_left_disabled_still_counts),
 	KUNIT_CASE(junk_in_a_running_block_is_not_counted),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
 	KUNIT_CASE(a_read_notices_a_full_counter),

@@ -247,6 +247,24 @@ TEST_F(user, direct_read_agrees_across_migrations)
 	EXPECT_EQ(reads, agreed);
 }
 
+/* The opening has the registers set up afresh at the next change, which is the disabling. */
+TEST_F(user, direct_read_outlasts_changes_to_other_events)
+{
+	struct reader reader = reader_start(INST_RETIRED, CONFIG1_RDPMC);
+	struct partner partner = partner_start(NULL);
+	int other = must_open(loop_event(), 0, -1, -1);
+	uint64_t before;
+
+	perf_enable(other);
+	hot_loop(LOOP);
+	before = read_directly(reader.page);
+	must_open(loop_event(), partner.pid, -1, -1);
+	perf_disable(other);
+	EXPECT_GT(read_directly(reader.page), before);
+	EXPECT_TRUE(agrees_with_read(&reader));
+	partner_stop(&partner);
+}
+
 TEST_F(user, task_without_an_event_sees_nothing)
 {
 	struct partner partner = partner_start(die_if_counters_are_readable);
@@ -300,6 +318,29 @@ TEST_F(user, closing_an_event_interrupts_no_other_reader)
 	EXPECT_EQ(SIGKILL, status);
 	/* The kernel may have a reason of its own. */
 	EXPECT_LT(calls, 5);
+}
+
+CPU_FIXTURE(two_pmus, machine_has("biglittle"), "two kinds of core")
+
+/* perf does not tell a PMU when a task that has none of its events leaves. */
+TEST_F(two_pmus, access_is_not_left_open_on_the_other_kind)
+{
+	struct partner partner;
+	int cpu_wide;
+
+	ASSERT_EQ(0, write_text("1", USER_ACCESS));
+	move_to_cpu(1);
+	partner = partner_start(die_if_counters_are_readable);
+	cpu_wide = must_open(loop_event(), -1, 1, -1);
+	move_to_cpu(0);
+	reader_start(INST_RETIRED, CONFIG1_RDPMC);
+	EXPECT_TRUE(can_read_counter(0));
+
+	move_to_cpu(1);
+	perf_enable(cpu_wide);
+	EXPECT_TRUE(partner_round(&partner));
+	EXPECT_EQ(0, partner_stop(&partner));
+	write_text("0", USER_ACCESS);
 }
 
 /* Another task fills every counter with this many instructions. */

@@ -181,4 +181,12 @@ TEST_F(stuck, machine_lives_and_count_is_whole)
 	EXPECT_EQ(1, boot_log_count("interrupt is stuck"));
 }
 
+CPU_FIXTURE(swapped, machine_has("irq=swapped"), "two CPUs with each other's SPI")
+
+/* Both CPUs prove their lines at one time, so each may take the other's interrupt for its own. */
+TEST_F(swapped, count_is_whole)
+{
+	expect_whole_asleep(_metadata, 0);
+}
+
 TEST_HARNESS_MAIN

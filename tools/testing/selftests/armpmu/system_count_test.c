@@ -303,6 +303,26 @@ TEST_F(count, power_loss_while_counting_is_logged_and_mended)
 	EXPECT_LT(0, kernel_log_count(self->log, "lost its settings"));
 }
 
+/* On most buses, a block without power reads as all ones. */
+TEST_F(count, block_that_stays_off_gains_nothing)
+{
+	int model = self->pmu.model, fd = system_start(&self->pmu, self->event);
+
+	model_inject(model, self->event, 1000);
+	EXPECT_EQ(1000, perf_count(fd));
+	model_set_faults(model, MODEL_ALL_ONES);
+	EXPECT_EQ(1000, perf_count(fd));
+	sleep_ns(2 * SECOND);
+	EXPECT_EQ(1000, perf_count(fd));
+
+	model_set_faults(model, 0);
+	model_power_down(model);
+	sleep_ns(SECOND + SECOND / 4);
+	model_inject(model, self->event, 234);
+	EXPECT_EQ(1234, perf_count(fd));
+	EXPECT_EQ(1, kernel_log_count(self->log, "lost its settings"));
+}
+
 static uint64_t accesses(const struct system_pmu *pmu)
 {
 	struct model_status status = model_status(pmu->model);
