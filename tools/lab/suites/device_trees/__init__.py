@@ -104,15 +104,15 @@ def _beside_mainline(version: str, machine: cpu_shapes.Machine, title: str) -> t
     if reference.status is None:
         return tap.check(title, False, f"mainline: {reference.failure}; see {reference.log}")
     theirs = _cpu_pmus(reference.output)
-    outcome = boot.run(replace(wanted, command=LIST_CPU_PMUS + (
-        _count_on_every_cpu(machine.arch) if theirs else "")))
+    outcome = boot.run(replace(wanted, command=LIST_CPU_PMUS + _count_on_every_cpu(machine.arch)))
     ours = _cpu_pmus(outcome.output)
     detail = (f"mainline has {theirs}, armpmu {ours}. {outcome.failure}\n{outcome.output}"
               f"The kernel's log is {outcome.log}")
     if not theirs:
-        # Only a node with too few CPUs in its affinity may be refused; else the replay is wrong.
+        # Mainline refuses only a node with too few CPUs in its affinity; else the replay is wrong.
         return tap.check(f"{title}; mainline refuses it", not outcome.failure and
-                         "affinity too short" in machine.shape and not ours and
+                         "affinity too short" in machine.shape and bool(ours) and
+                         _passed(outcome.output) and
                          "interrupt-affinity" in outcome.console, detail)
     return tap.check(title, not outcome.failure and _passed(outcome.output) and
                      theirs.keys() <= ours.keys() and
