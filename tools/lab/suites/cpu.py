@@ -122,8 +122,9 @@ class Run(NamedTuple):
                     append=self.append, qemu_args=self.qemu_args, perf_fixes=self.perf_fixes)
 
 
-PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3", "sample": "",
-         "shadow": "", "irq": "any", "long": "v3 model", "user": "user"}
+SAMPLES = "any two_cpus filters"
+PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3",
+         "sample": SAMPLES, "shadow": "", "irq": "any", "long": "v3 model", "user": "user"}
 #: Mainline leaves a disabled leader out of its group check.
 COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members"
 ARMV7_FAILS = COMMON_FAILS + "|twins"
@@ -142,7 +143,7 @@ RUNS = [
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|only_rise"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
-    Run("nmi", "virt-el1", {"nmi": "nmi", "sample": "", "shadow": "", "long": "v3"},
+    Run("nmi", "virt-el1", {"nmi": "nmi", "sample": SAMPLES, "shadow": "", "long": "v3"},
         append=f"{PSEUDO_NMI} nmi_watchdog=0", mainline_fails=None),
     Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
         qemu_args=FAST_CLOCK, append=PSEUDO_NMI),
@@ -181,6 +182,10 @@ RUNS = [
 
     *(Run(f"idle-{name}", board, {"irq": "idle"}, "fresh", qemu_args=FAST_CLOCK, append=append)
       for name, board, append in [("a15", "virt-a15", ""), ("watchdog", "virt-el1", PSEUDO_NMI)]),
+    Run("flood-vhe", "virt-vhe", {"sample": "flood"}, "disposable"),
+    Run("flood-a15", "virt-a15", {"sample": "flood"}, "disposable", slow=True),
+    Run("flood-nmi", "virt-el1", {"sample": "flood"}, "disposable",
+        append=f"{PSEUDO_NMI} nmi_watchdog=0", mainline_fails=None),
     Run("crowded", "virt-el1", {"count": "crowded"}, "disposable", mainline_fails="."),
     Run("crowded-perf-fixes", "virt-el1", {"count": "crowded"}, "disposable", slow=True,
         perf_fixes=True),

@@ -202,8 +202,11 @@ TEST_F(two_cpus, overflow_meets_a_migration)
 	expect_every_period(_metadata, &sampler);
 }
 
+/* perf answers a flood of samples by lowering the rate that it allows, until the next boot. */
+CPU_FIXTURE(flood, machine_has("disposable") && two_cpus_can_run(), "a lab machine to spoil")
+
 /* The period is shorter than an interrupt takes, so samples are owed all the time. */
-TEST_F(two_cpus, short_period_on_both_lets_tasks_run)
+TEST_F(flood, short_period_on_both_lets_tasks_run)
 {
 	const uint64_t work = 2000000;
 	struct sampler samplers[2];
