@@ -158,8 +158,8 @@ struct arm_pmu_ops {
 	 * and set up whatever never changes. Called at registration, at shutdown
 	 * and at removal. On a system PMU also whenever a counter starts and none
 	 * was running, which takes in the return of power; before power goes from a
-	 * running block; and if an unused block overflows. On a CPU PMU also when
-	 * power returns, and after an event is opened.
+	 * running block; and if an unused block may have interrupted. On a CPU PMU
+	 * also when power returns, and after an event is opened.
 	 *
 	 * If absent, the core only closes the gate and clears the flags.
 	 */

@@ -17,6 +17,7 @@ void armpmu_system_quiet(struct armpmu_system *sys)
 	armpmu_assert(!sys->nr_counting);
 	sys->block = ARMPMU_UNUSED;
 	sys->ever_reset = true;
+	sys->needs_reset = false;
 	if (ops->reset) {
 		ops->reset(pmu);
 		return;
@@ -146,6 +147,7 @@ void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, 
 
 	sys->down = down ? sys->down | reason : sys->down & ~reason;
 	if (was_down && !sys->down) {
+		sys->needs_reset = true;
 		if (!sys->ever_reset)
 			armpmu_system_quiet(sys);
 		armpmu_system_start_all(sys);

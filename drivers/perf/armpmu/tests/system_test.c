@@ -119,6 +119,20 @@ static void another_devices_interrupt_resets_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fake->resets, before);
 }
 
+static void an_interrupt_after_a_resume_begins_with_a_reset(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .nr_irqs = 1);
+	unsigned long before;
+
+	fake_suspend(fake);
+	fake_resume(fake);
+	before = fake->resets;
+	for (int i = 0; i < 2; i++)
+		KUNIT_EXPECT_EQ(test, fake_call_handler(fake), IRQ_NONE);
+	KUNIT_EXPECT_NULL(test, fake->broken_promise);
+	KUNIT_EXPECT_EQ(test, fake->resets, before + 1);
+}
+
 static void add_without_pmu_enable(struct fake *fake, struct perf_event *event)
 {
 	guard(on_fake_cpu)(fake);
@@ -247,6 +261,7 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(an_unused_block_is_not_touched),
 	KUNIT_CASE(an_unused_block_that_interrupts_is_quietened),
 	KUNIT_CASE(another_devices_interrupt_resets_nothing),
+	KUNIT_CASE(an_interrupt_after_a_resume_begins_with_a_reset),
 	KUNIT_CASE(a_pmu_that_perf_left_disabled_still_counts),
 	KUNIT_CASE(junk_in_a_running_block_is_not_counted),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
