@@ -156,10 +156,10 @@ def add_to(linux: Path) -> None:
 def remove_from(linux: Path) -> list[str]:
     """Uninstall armpmu. Return the folders that had to stay."""
     record = _load(linux)
+    undone = _undoing(linux, record)
     if (linux / LANDMARK).exists() and LANDMARK not in record.added:
         raise LabError(f"{linux} has armpmu, but no {RECORD} that says how it got there: it came "
                        "as patches, or 'git clean -X' removed that file. Take it out with git")
-    undone = _undoing(linux, record)
     _check_writable(linux, undone)
     _write(linux, undone)
     _remove_folders(linux, record.folders)

@@ -4,6 +4,7 @@
 import functools
 import re
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -77,18 +78,25 @@ def backends_and_tree(version: str, board: str, old: Path) -> Iterator[Result]:
     yield check("each backend has registered its PMU", not missing, f"not {missing}")
 
 
+def _as_git_sees(linux: Path) -> dict[str, tuple[int, bytes]]:
+    """The other bits of a file's mode come from the umask of whoever checked it out."""
+    return {path: (mode & stat.S_IXUSR, content)
+            for path, (mode, content) in snapshot(linux).items()}
+
+
 def installed_tree(version: str, old: Path) -> Iterator[Result]:
     with excerpt(version) as fresh:
         pristine = snapshot(fresh)
         install.add_to(fresh)
-        installed = snapshot(fresh)
+        installed = _as_git_sees(fresh)
     for upgrade in (False, True):
         with excerpt(version) as linux:
             yield host.succeeds("the release installs", "make", "install", f"KERNEL_SRC={linux}",
                                 cwd=old)
             if upgrade:
                 install.add_to(linux)
-                yield check("an upgrade equals a fresh installation", snapshot(linux) == installed)
+                yield check("an upgrade equals a fresh installation",
+                            _as_git_sees(linux) == installed)
             install.remove_from(linux)
             yield check(f"uninstalling {'after' if upgrade else 'without'} an upgrade leaves "
                         "the tree as it was", snapshot(linux) == pristine)
