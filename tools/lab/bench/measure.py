@@ -111,8 +111,10 @@ def checked_run(wanted: boot.Boot) -> boot.Outcome:
 def measure(machine: Machine, drivers: str, version: str,
             scenarios: Iterable[str]) -> dict[str, Cost]:
     """The cost of each scenario. Of several windows it is the median, which no tick fell into."""
-    # The serial port stays quiet until the last window has closed.
-    script = ["set -e", "trap 'cat /tmp/report' EXIT", f"{LIST_MODULES} >/tmp/report", "sleep 3",
+    # The serial port stays quiet until the last window has closed. So must the console, where
+    # perf would say that samples take too long in a guest.
+    script = ["set -e", "trap 'cat /tmp/report' EXIT", f"{LIST_MODULES} >/tmp/report",
+              "echo 5000 >/proc/sys/kernel/perf_event_max_sample_rate", "sleep 3",
               f"l2x0={'l2c_310' if drivers == 'mainline' else 'l2x0'}",
               *(f"{{ echo 'scenario {scenario}'; workload {scenario}; }} >>/tmp/report 2>&1"
                 for scenario in [CALIBRATION, *scenarios])]
