@@ -408,10 +408,9 @@ static void read_one(int fd)
 static void bench_step(void)
 {
 	unsigned int measured = next_number(2), size = next_number(MAX_GROUP);
-	void (*const steps[])(int fd) = {
-		perf_enable, size > 1 ? read_and_drop : read_one, perf_disable
-	};
 	unsigned int bystander = next_number(1);
+	void (*read_it)(int fd) = size > 1 ? read_and_drop : read_one;
+	void (*steps[])(int fd) = { perf_enable, read_it, perf_disable };
 	struct perf_event_attr attr;
 	int leader;
 

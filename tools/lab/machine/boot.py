@@ -80,7 +80,8 @@ def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
         str(qemu.build() / qemu.BINARY), "-nodefaults", "-display", "none", "-no-reboot",
         "-machine", board.machine, "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G",
         "-kernel", str(files / "image"), "-dtb", str(dtb), "-initrd", initrd, "-append",
-        f"console=ttyAMA0 ignore_loglevel panic=-1 maxcpus={boot.cpus} {board.append} {boot.append}",
+        f"console=ttyAMA0 ignore_loglevel panic=-1 maxcpus={boot.cpus} "
+        f"{board.append} {boot.append}",
         # The kernel's messages go to the first port and the command's output to the second.
         "-serial", f"file:{log}", "-chardev",
         f"stdio,id=user,signal={'on' if boot.command else 'off'}", "-serial", "chardev:user",

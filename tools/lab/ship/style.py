@@ -14,6 +14,10 @@ NOT_APPLICABLE = {
     "drivers/perf/armpmu/backends/l2x0.c": ["UNDOCUMENTED_DT_STRING"],
     "drivers/perf/armpmu/core/core.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
                                         "TRAILING_STATEMENTS"],
+    # The kernel's own name for a register field is in the manual's mixed case.
+    "drivers/perf/armpmu/backends/pmuv3.c": ["CAMELCASE"],
+    # Each architecture names a register in its own way, and leaves the other's arguments.
+    f"{tree.SELFTESTS}/armpmu/test_modules/armpmu_meddler.c": ["MACRO_ARG_UNUSED"],
     # It defines the very macro that checkpatch recommends.
     f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.

@@ -154,8 +154,8 @@ RUNS = [
 
     Run("biglittle", "virt-biglittle", {"mixed": "mixed", "irq": "any spi"}, "irq=spi", cpus=4),
     Run("biglittle-user", "virt-biglittle", {"user": "two_pmus"}, mainline_fails=None),
-    Run("partitioned-ppis", "virt-biglittle", {"mixed": "mixed", "irq": "any"}, "", PARTITIONED_PPIS,
-        cpus=4),
+    Run("partitioned-ppis", "virt-biglittle", {"mixed": "mixed", "irq": "any"}, "",
+        PARTITIONED_PPIS, cpus=4),
     *(Run(f"affinity-absent-{board[5:]}", board, {"irq": "affinity_absent spi"},
           "affinity=absent irq=spi", _wired(OWN_SPI, OWN_SPI + 1), slow=board == "virt-a15")
       for board in ("virt-a15", "virt-nvhe")),

@@ -68,7 +68,7 @@ def share(kernel: str) -> Iterator[Result]:
 
         bad = folder / "bad"
         for name, words, create in [
-                ("a FIFO", "no file, folder or link", functools.partial(os.mkfifo, bad)),
+                ("a FIFO", "no file, folder or link", lambda: os.mkfifo(bad)),
                 ("a link to itself", "levels of symbolic links", lambda: bad.symlink_to("bad")),
                 ("a link to the folder above", "never end", lambda: bad.symlink_to(".."))]:
             create()

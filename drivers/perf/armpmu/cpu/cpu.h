@@ -88,7 +88,7 @@ struct armpmu_cpu {
 	struct armpmu_bank banks[ARMPMU_MAX_BANKS];
 	const struct armpmu_config **taken;
 	unsigned int nr_slots;
-	struct armpmu_slot *slots;	/* Without it, GCC works a slot's address out at each use. */
+	struct armpmu_slot *slots;	/* It saves working out a slot's address at each use. */
 	struct armpmu_slot storage[];
 };
 

@@ -47,7 +47,7 @@ void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu)
 		return;
 	ppi = irq_is_percpu_devid(cpu->irq);
 
-	/* The CPU is not yet marked online. If it is the only one, the line has nowhere else to go. */
+	/* The CPU is not yet marked online. If it is the only one, the line is there already. */
 	if (ppi ? cpu->irq_is_nmi && prepare_percpu_nmi(cpu->irq) :
 		  irq_force_affinity(cpu->irq, cpumask_of(cpu->number)) && nr_cpu_ids > 1) {
 		dev_warn(cpu->core->pmu.dev, "cannot bring the \"interrupts\" entry of CPU %d to it; polling instead\n",
@@ -201,7 +201,8 @@ static int armpmu_request_line(struct armpmu_cpu *cpu)
 		return 0;
 	}
 	if (cpu->irq_shared)
-		return request_irq(irq, armpmu_shared_irq, flags, ARMPMU_IRQ_NAME, armpmu_pmu_of(cpu));
+		return request_irq(irq, armpmu_shared_irq, flags, ARMPMU_IRQ_NAME,
+				   armpmu_pmu_of(cpu));
 
 	if (irq_is_percpu_devid(irq)) {
 		cpu->irq_is_nmi = !request_percpu_nmi(irq, armpmu_ppi, ARMPMU_IRQ_NAME,

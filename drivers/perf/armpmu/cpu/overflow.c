@@ -34,7 +34,7 @@ void armpmu_begin_period(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 		armpmu_next_period(hw, 0);
 	}
 
-	/* A rare event may not overflow again for a long time, so its samples do not wait for that. */
+	/* A rare event may not overflow again for a long time, so its samples do not wait. */
 	if (own->samples_owed) {
 		atomic64_or(slot->bits, &cpu->deferred);
 		irq_work_queue(&cpu->work);
@@ -61,7 +61,7 @@ static void armpmu_serve(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 	struct pt_regs *regs = get_irq_regs();
 	struct perf_sample_data sample;
 
-	/* An owed sample is taken in the kernel. If the event excludes that, use the task's registers. */
+	/* An owed sample is taken in the kernel. An event that excludes that gets the task's PC. */
 	if (own->samples_owed && event->attr.exclude_kernel && !(current->flags & PF_KTHREAD))
 		regs = task_pt_regs(current);
 
@@ -89,7 +89,7 @@ void armpmu_cpu_service(struct armpmu_cpu *cpu, u64 overflowed)
 {
 	u64 counting = armpmu_counting(cpu);
 
-	/* Behind the closed gate a group's members all miss the same events. One alone needs none. */
+	/* The closed gate makes a group's members miss the same events. One alone needs none. */
 	if (counting == overflowed && !(counting & (counting - 1)) &&
 	    armpmu_pmu_of(cpu)->desc.reloads_running)
 		cpu->holds++;

@@ -96,7 +96,8 @@ struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *
 	slot = &cpu->slots[any_will_do ? armpmu_best_of_bank(cpu, config, index) : index];
 
 	/* An event that had to make do with a later bank tries for its first one each time. */
-	own->returns = own->cacheable && any_will_do && armpmu_is_first_bank(cpu, config, slot->bank);
+	own->returns = own->cacheable && any_will_do &&
+		       armpmu_is_first_bank(cpu, config, slot->bank);
 	event->hw.idx = slot->counter.index;
 	if (own->cacheable && armpmu_caches(slot, config))
 		armpmu_take_cached(cpu, slot, event);

@@ -70,7 +70,8 @@ static void armpmu_prove_irq(struct armpmu_cpu *cpu)
 
 static int armpmu_cpu_starting(unsigned int n, struct hlist_node *node)
 {
-	struct armpmu_cpu *cpu = armpmu_cpu_of(hlist_entry(node, struct armpmu_cpu_pmu, hotplug), n);
+	struct armpmu_cpu_pmu *pmu = hlist_entry(node, struct armpmu_cpu_pmu, hotplug);
+	struct armpmu_cpu *cpu = armpmu_cpu_of(pmu, n);
 
 	if (!cpu)
 		return 0;
@@ -89,7 +90,8 @@ static int armpmu_cpu_starting(unsigned int n, struct hlist_node *node)
 
 static int armpmu_cpu_dying(unsigned int n, struct hlist_node *node)
 {
-	struct armpmu_cpu *cpu = armpmu_cpu_of(hlist_entry(node, struct armpmu_cpu_pmu, hotplug), n);
+	struct armpmu_cpu_pmu *pmu = hlist_entry(node, struct armpmu_cpu_pmu, hotplug);
+	struct armpmu_cpu *cpu = armpmu_cpu_of(pmu, n);
 
 	if (!cpu)
 		return 0;
@@ -107,7 +109,8 @@ static int armpmu_idle_notify(struct notifier_block *block, unsigned long action
 {
 	struct armpmu_cpu *cpu = armpmu_this_cpu(container_of(block, struct armpmu_cpu_pmu, idle));
 
-	if (!cpu || (action != CPU_PM_ENTER && action != CPU_PM_EXIT && action != CPU_PM_ENTER_FAILED))
+	if (!cpu ||
+	    (action != CPU_PM_ENTER && action != CPU_PM_EXIT && action != CPU_PM_ENTER_FAILED))
 		return NOTIFY_DONE;
 
 	guard(armpmu_busy)(cpu);
@@ -265,9 +268,12 @@ static int armpmu_describe(struct armpmu_cpu_pmu *pmu)
 
 	if (!ops->write || !ops->select || !ops->commit || !ops->enable || !ops->overflow ||
 	    !ops->reset)
-		return armpmu_bad_desc(core, "ops: a CPU PMU needs write, select, commit, enable, overflow and reset\n");
-	if (desc->overflow != ARMPMU_WRAPS || (desc->flags & (ARMPMU_ANY_CLEARS | ARMPMU_WRITES_ZERO)))
-		return armpmu_bad_desc(core, "flags: a CPU's counters must wrap, and take any value\n");
+		return armpmu_bad_desc(core,
+				       "ops: a CPU PMU needs write, select, commit, enable, overflow and reset\n");
+	if (desc->overflow != ARMPMU_WRAPS ||
+	    (desc->flags & (ARMPMU_ANY_CLEARS | ARMPMU_WRITES_ZERO)))
+		return armpmu_bad_desc(core,
+				       "flags: a CPU's counters must wrap, and take any value\n");
 
 	/* A task that reads its counter directly may use only 32 bits of it. */
 	pmu->poll_ns = armpmu_poll_ns(desc, min(armpmu_narrowest(desc), 32U));

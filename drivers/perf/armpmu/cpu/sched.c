@@ -75,7 +75,10 @@ bool armpmu_cpu_check(struct armpmu_cpu *cpu)
 /* A counter has fallen to @now. Say whether it got there by counting. */
 static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
 {
-	/* Unless it samples, a 64-bit counter starts centuries from its end. A pair can lag a carry. */
+	/*
+	 * Unless it samples, a 64-bit counter starts centuries from its end. A small
+	 * fall is a pair whose carry is late.
+	 */
 	if (slot->mask == U64_MAX && !armpmu_cpu_event(slot->event)->samples &&
 	    slot->value - now > BIT_ULL(32)) {
 		armpmu_note_loss(cpu);
@@ -154,7 +157,8 @@ __always_inline void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct arm
 	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
 
 	armpmu_assert(cpu->holds && !cpu->gate_open && !cpu->down);
-	if (unlikely(slot->state != ARMPMU_STOPPED || own->samples || slot->value <= slot->mask / 2))
+	if (unlikely(slot->state != ARMPMU_STOPPED || own->samples ||
+		     slot->value <= slot->mask / 2))
 		armpmu_cpu_prepare(cpu, slot);
 	cpu->counting[own->world] |= slot->bits;
 	armpmu_set_state(slot, ARMPMU_COUNTING);

@@ -33,14 +33,16 @@ int armpmu_system_plan(struct armpmu_system *sys)
 		sys->reload = ARMPMU_RELOAD_NEVER;
 
 	if (poll_ns < ARMPMU_MIN_POLL_NS && sys->reload != ARMPMU_RELOAD_MIDDLE)
-		return armpmu_bad_desc(core, "max_rate: %u-bit counters fill too fast to poll; they need \"interrupts\" and ops.write\n",
+		return armpmu_bad_desc(core,
+				       "max_rate: %u-bit counters fill too fast to poll; they need \"interrupts\" and ops.write\n",
 				       width);
 	if (desc->window_ns && desc->window_ns < 2 * ARMPMU_MIN_POLL_NS)
 		return armpmu_bad_desc(core, "window_ns: %llu is too short to poll\n",
 				       desc->window_ns);
 	if (desc->overflow == ARMPMU_WINDOWED && !desc->window_ns && !has_flags) {
 		if (!core->pmu.has_irq)
-			return armpmu_bad_desc(core, "overflow: nothing tells when the window ends; it needs window_ns, \"interrupts\" or ops.overflow\n");
+			return armpmu_bad_desc(core,
+					       "overflow: nothing tells when the window ends; it needs window_ns, \"interrupts\" or ops.overflow\n");
 		dev_notice(core->pmu.dev, "without window_ns or ops.overflow, a dead interrupt would lose events unnoticed\n");
 	}
 

@@ -46,7 +46,8 @@ static inline bool armpmu_in_group(const struct armpmu_slot *slot)
 }
 
 /* This may leave the block paused, for armpmu_system_settle() to end. */
-static __always_inline void armpmu_start_counter(struct armpmu_system *sys, struct armpmu_slot *slot)
+static __always_inline void armpmu_start_counter(struct armpmu_system *sys,
+						 struct armpmu_slot *slot)
 {
 	struct armpmu_core *core = &sys->core;
 

@@ -40,7 +40,7 @@ struct armpmu_system {
 	int *irqs;
 	unsigned int nr_irqs;
 
-	struct mutex events_mutex;
+	struct mutex events_mutex;	/* It guards the next. */
 	struct list_head events;	/* All that are open. */
 
 	/*
@@ -54,7 +54,7 @@ struct armpmu_system {
 	unsigned int nr_added;		/* So many events have a counter... */
 	unsigned int nr_counting;	/* ...and so many of those are started. */
 	bool ever_reset;
-	bool needs_reset;		/* Power has returned since, so no other op may come first. */
+	bool needs_reset;		/* Power has returned, so no other op may come first. */
 	bool can_check;			/* ops.is_set_up has been seen to say yes. */
 	bool reloaded;			/* A reload has paused the block since its reset. */
 	enum armpmu_irq_health irq_health;

@@ -248,7 +248,8 @@ static void a_cpu_without_the_pmu_takes_no_event(struct kunit *test)
 	struct perf_event_attr attr = fake_attr(fake, FAKE_READS);
 
 	attr.disabled = true;
-	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(event_try(fake, attr, fake_cpu(fake), NULL)), -EINVAL);
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(event_try(fake, attr, fake_cpu(fake), NULL)),
+			-EINVAL);
 	KUNIT_EXPECT_EQ(test, fake->ops_called, 0);
 }
 

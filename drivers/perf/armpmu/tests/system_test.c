@@ -83,7 +83,8 @@ static void a_first_event_resets_the_block_and_a_rotation_does_not(struct kunit 
 static void an_unused_block_is_not_touched(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .checks = true,
-					.desc.flags = ARMPMU_CLUSTER_POWERED | ARMPMU_NEVER_SUSPENDS);
+					.desc.flags = ARMPMU_CLUSTER_POWERED |
+						      ARMPMU_NEVER_SUSPENDS);
 	struct perf_event *event = event_open(fake, FAKE_READS);
 	unsigned long before;
 
@@ -202,7 +203,8 @@ static void a_gate_that_cannot_be_read_back_is_trusted(struct kunit *test)
 
 static void a_read_notices_a_full_counter(struct kunit *test)
 {
-	struct fake *fake = FAKE_CREATE(test, .regs = &fake_regs, .desc.overflow = ARMPMU_SATURATES);
+	struct fake *fake = FAKE_CREATE(test, .regs = &fake_regs,
+					.desc.overflow = ARMPMU_SATURATES);
 	struct perf_event *event = event_open(fake, FAKE_READS);
 
 	fake_emit(fake, FAKE_READS, 0, RANGE + 2);

@@ -41,7 +41,7 @@ static int bpf(enum bpf_cmd command, union bpf_attr attr)
 	int result = syscall(SYS_bpf, command, &attr, sizeof(attr));
 
 	if (result < 0)
-		err(1, "bpf() command %d", command);
+		err(1, "BPF command %d", command);
 	return result;
 }
 
