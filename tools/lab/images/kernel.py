@@ -15,8 +15,9 @@ CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-",
                  "x86_64": "x86_64-linux-gnu-"}
 IMAGE = {"arm": "zImage", "arm64": "Image"}
 
+TEST_MODULES = "tools/testing/selftests/armpmu/test_modules"
 #: Built with "make M=", as a vendor would.
-EXTERNAL_MODULES = ["samples/armpmu", "tools/testing/selftests/armpmu/test_modules"]
+EXTERNAL_MODULES = ["samples/armpmu", TEST_MODULES]
 
 
 def external_modules() -> list[str]:
@@ -125,8 +126,10 @@ def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
 def build(kernel: Kernel) -> Path:
     """A folder with "image", "config", the maps, gcov's notes, and the modules under "root"."""
     ours = kernel.drivers == "armpmu"
-    external = external_modules() if ours else []
-    code = [REPO / path for path in tree.CODE + external if ours]
+    external = external_modules() if ours else [TEST_MODULES]
+    # This one needs nothing of armpmu, and mainline's drivers must meet it too.
+    chosen = [] if ours else ["obj-m=armpmu_meddler.o"]
+    code = [REPO / path for path in (tree.CODE if ours else []) + external]
 
     def fill(stage: Stage, out: Path) -> None:
         with workshop(stage, kernel) as shop:
@@ -135,7 +138,7 @@ def build(kernel: Kernel) -> Path:
             shop.make(*install)
             for path in external:
                 folder = shop.external(path)
-                shop.make(f"M={folder}", "modules")
+                shop.make(f"M={folder}", *chosen, "modules")
                 shop.make(f"M={folder}", *install)
             shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
                         out / "image")

@@ -126,7 +126,7 @@ SAMPLES = "any two_cpus filters"
 PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3",
          "sample": SAMPLES, "shadow": "", "irq": "any", "long": "v3 model", "user": "user"}
 #: Mainline leaves a disabled leader out of its group check.
-COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members"
+COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members_take"
 ARMV7_FAILS = COMMON_FAILS + "|twins"
 PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 
@@ -178,7 +178,7 @@ RUNS = [
     Run("v3-first", "virt-a15", {"irq": "wrong_version"}, "v3-first",
         '&pmu { compatible = "arm,armv8-pmuv3", "arm,cortex-a15-pmu"; };', mainline_fails="."),
     Run("uneven", "virt-el1", {"mixed": "uneven"}, "uneven", qemu_args=FAST_CLOCK + UNEVEN,
-        mainline_fails="."),
+        append="oops=panic", mainline_fails="each_cpu|big_group|TAP plan|boot"),
 
     *(Run(f"idle-{name}", board, {"irq": "idle"}, "fresh", qemu_args=FAST_CLOCK, append=append)
       for name, board, append in [("a15", "virt-a15", ""), ("watchdog", "virt-el1", PSEUDO_NMI)]),

@@ -196,7 +196,8 @@ TEST_F(two_cpus, overflow_meets_a_migration)
 	perf_enable(sampler.fd);
 	for (int move = 0; move < 600; move++) {
 		move_to_cpu(move % 2);
-		hot_loop(10000);
+		/* Stays of one length could keep in step with the period, and never meet it. */
+		hot_loop(10000 + 10 * move);
 	}
 	perf_disable(sampler.fd);
 	expect_every_period(_metadata, &sampler);
