@@ -112,6 +112,17 @@ static bool armpmu_in_motion(const struct armpmu_slot *slot)
 	return slot->state == ARMPMU_COUNTING || slot->bank->pacer;
 }
 
+/* A block that has no gate pauses by stopping each counter. */
+static void armpmu_switch_all(struct armpmu_system *sys, bool on)
+{
+	armpmu_for_each_slot(slot, sys) {
+		if (slot->state == ARMPMU_COUNTING && on)
+			armpmu_switch_on(sys, slot);
+		else if (slot->state == ARMPMU_COUNTING)
+			armpmu_switch_off(sys, slot);
+	}
+}
+
 /* Collect every count, and reload the counters that need it. With @restart, pause in any case. */
 static void armpmu_service(struct armpmu_system *sys, bool restart)
 {
@@ -127,17 +138,15 @@ static void armpmu_service(struct armpmu_system *sys, bool restart)
 
 	/* All pause together, so that the members of a group miss the same events. */
 	armpmu_pause(sys);
-	armpmu_for_each_slot(slot, sys)
-		if (!sys->core.ops.enable && slot->state == ARMPMU_COUNTING)
-			armpmu_switch_off(sys, slot);
+	if (!sys->core.ops.enable)
+		armpmu_switch_all(sys, false);
 	armpmu_for_each_slot(slot, sys) {
 		armpmu_collect(sys, slot);
 		if (armpmu_in_motion(slot) && (reload_all || armpmu_needs_reload(sys, slot)))
 			armpmu_reload(sys, slot);
 	}
-	armpmu_for_each_slot(slot, sys)
-		if (!sys->core.ops.enable && slot->state == ARMPMU_COUNTING)
-			armpmu_switch_on(sys, slot);
+	if (!sys->core.ops.enable)
+		armpmu_switch_all(sys, true);
 
 	/* If the owner has paused the block for a group, it is the owner that goes on. */
 	if (running)
