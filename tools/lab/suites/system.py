@@ -303,9 +303,12 @@ def _faults_beside_mainline(version: str) -> Iterator[Case]:
              "pinned_event_misses_nothing_while_others_rotate",
              "any_event_outlasts_gigabytes_of_traffic")
     for name in ("virt-a15", "virt-vhe"):
-        yield beside_mainline(name, _boot(_only(name, *tests), version), "while_counting")
+        yield beside_mainline(name, _boot(_only(name, *tests), version),
+                              r"while_counting|(?<!ddr0)\.pinned_event")
+        # A 64-bit counter does not wrap.
         yield beside_mainline(f"suspend-to-idle-{name}",
-                              _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version), ".")
+                              _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version),
+                              r"(?<!cspmu1)\.suspend")
     yield beside_mainline("reentry", replace(_reentry("virt-vhe", version), command=selftests(
         "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
     yield beside_mainline("narrow", _boot(NARROW, version), ".")

@@ -119,7 +119,7 @@ TEST_F(uneven, each_cpu_fills_its_own_counters)
 {
 	for (int cpu = 0; cpu < 2; cpu++) {
 		struct perf_event_attr attr = loop_event();
-		int leader, last;
+		int leader, last = -1;
 
 		move_to_cpu(cpu);
 		leader = must_open(attr, 0, cpu, -1);
