@@ -127,8 +127,6 @@ def build(kernel: Kernel) -> Path:
     """A folder with "image", "config", the maps, gcov's notes, and the modules under "root"."""
     ours = kernel.drivers == "armpmu"
     external = external_modules() if ours else [TEST_MODULES]
-    # This one needs nothing of armpmu, and mainline's drivers must meet it too.
-    chosen = [] if ours else ["obj-m=armpmu_meddler.o"]
     code = [REPO / path for path in (tree.CODE if ours else []) + external]
 
     def fill(stage: Stage, out: Path) -> None:
@@ -138,7 +136,10 @@ def build(kernel: Kernel) -> Path:
             shop.make(*install)
             for path in external:
                 folder = shop.external(path)
-                shop.make(f"M={folder}", *chosen, "modules")
+                if not ours:
+                    # This one needs nothing of armpmu, and mainline's drivers must meet it too.
+                    (folder / "Kbuild").write_text("obj-m += armpmu_meddler.o\n")
+                shop.make(f"M={folder}", "modules")
                 shop.make(f"M={folder}", *install)
             shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
                         out / "image")
