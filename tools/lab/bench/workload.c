@@ -410,7 +410,6 @@ static void bench_step(void)
 	unsigned int measured = next_number(2), size = next_number(MAX_GROUP);
 	unsigned int bystander = next_number(1);
 	void (*read_it)(int fd) = size > 1 ? read_and_drop : read_one;
-	void (*steps[])(int fd) = { perf_enable, read_it, perf_disable };
 	struct perf_event_attr attr;
 	int leader;
 
@@ -427,9 +426,12 @@ static void bench_step(void)
 	settle();
 	for (int i = 0; i < times; i++) {
 		for (int step = 0; step < 3; step++) {
+			void (*take)(int fd) = !step ? perf_enable :
+					       step == 1 ? read_it : perf_disable;
+
 			if (step == measured)
 				begin_window();
-			steps[step](leader);
+			take(leader);
 			if (step == measured)
 				end_window(1);
 			if (!step)

@@ -67,11 +67,13 @@ def share(kernel: str) -> Iterator[Result]:
                      *variables, "CMD=cat lib.so absolute out ?\\ a guests")
 
         bad = folder / "bad"
-        for name, words, create in [
-                ("a FIFO", "no file, folder or link", lambda: os.mkfifo(bad)),
-                ("a link to itself", "levels of symbolic links", lambda: bad.symlink_to("bad")),
-                ("a link to the folder above", "never end", lambda: bad.symlink_to(".."))]:
-            create()
+        for name, words, link in [("a FIFO", "no file, folder or link", ""),
+                                  ("a link to itself", "levels of symbolic links", "bad"),
+                                  ("a link to the folder above", "never end", "..")]:
+            if link:
+                bad.symlink_to(link)
+            else:
+                os.mkfifo(bad)
             yield _gives(f"{name} is refused", words, *variables, "CMD=true", fails=True)
             bad.unlink()
 
