@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lab.base import sources
 from lab.base.cache import CACHE, LabError, progress
+from lab.machine import harsh
 from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.machine.boot import Boot
 
@@ -21,7 +22,8 @@ class Target(NamedTuple):
     variables: str = ""
 
 
-BOOT = "DRIVERS KERNEL SHARE SMP ICOUNT DEBUG DTB APPEND QEMU_ARGS TIMEOUT"
+BOOT = ("DRIVERS KERNEL SHARE SMP ICOUNT DEBUG DISTRO HARSH SEED MODULES MODELS DTS DTB APPEND "
+        "QEMU_ARGS TIMEOUT")
 
 
 TARGETS = {
@@ -29,15 +31,16 @@ TARGETS = {
                    "boot virt-a15 and show one perf stat of CPU, L2 and bus events", BOOT),
     "run": Target("targets.run:main", "boot BOARD and run CMD as root, or a shell without CMD",
                   f"BOARD CMD GUEST {BOOT}"),
-    "test": Target("targets.test:main", "KUnit and the selftests on every board", "KERNEL ONLY"),
+    "test": Target("targets.test:main", "KUnit and the selftests on every board",
+                   "KERNEL ONLY HARSH SEED"),
     "test-all": Target("targets.test:everything", "the same with the slow tests, on every kernel",
-                       "ONLY"),
+                       "ONLY HARSH SEED"),
     "lint": Target("targets.lint:main",
                    "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest", "ONLY"),
     "bench": Target("bench:main", "the drivers' overhead, beside mainline's",
                     "DRIVERS KERNEL ONLY"),
     "stress": Target("targets.stress:main", "random perf calls under KASAN and lockdep",
-                     "DRIVERS KERNEL SMP TIMEOUT ONLY SEED OPS"),
+                     "DRIVERS KERNEL SMP TIMEOUT ONLY HARSH SEED OPS"),
     "coverage": Target("targets.coverage:main", "which lines of the core the tests reach",
                        "KERNEL ONLY"),
     "install": Target("ship.install:install", "add armpmu to the tree at KERNEL_SRC"),
@@ -58,12 +61,17 @@ VARIABLES = {
     "SMP": f"number of CPUs, 1 to {MAX_CPUS}; 2 by default",
     "ICOUNT": "1: a nanosecond is an instruction, and instructions can be counted",
     "DEBUG": "1: the kernel with KASAN and lockdep",
+    "DISTRO": "1: the arm64 kernel that is configured like a distribution's",
+    "HARSH": "1: the hardware is as unkind as its manual allows; 0: on no board",
+    "MODULES": "a folder of external modules, to build and install in the guest",
+    "MODELS": "a folder of QEMU models, to build and add to the board",
+    "DTS": "device tree source to follow the board's own",
     "DTB": "another compiled device tree",
     "APPEND": "more kernel arguments",
     "QEMU_ARGS": "more QEMU arguments",
     "TIMEOUT": f"seconds that CMD may take; {Boot.timeout} by default",
     "ONLY": "test, bench, stress, lint: only the parts whose name matches this regular expression",
-    "SEED": "stress: the seed to replay",
+    "SEED": "the seed of harsh hardware and of stress; 1 by default, but random for stress",
     "OPS": "stress: operations for each kernel",
 }
 
@@ -130,6 +138,11 @@ class Settings:
             raise LabError(f"{name}={path} is not a {'folder' if folder else 'file'}")
         return path
 
+    def choose_harshness(self, usual_boards: Collection[str], usual_seed: int = 1) -> None:
+        asked = BOARDS if self.flag("HARSH") else ()
+        harsh.choose(asked if "HARSH" in self.values else usual_boards,
+                     self.number("SEED", 0, harsh.MAX_SEED, usual_seed))
+
     def boot(self, usual_board: str = "virt-a15") -> Boot:
         """The boot that the variables describe."""
         board = self.choice("BOARD", BOARDS, usual_board)
@@ -138,13 +151,21 @@ class Settings:
             qemu_args = tuple(shlex.split(self.text("QEMU_ARGS")))
         except ValueError as error:
             raise LabError(f"QEMU_ARGS: {error}") from error
+        if self.flag("DISTRO") and BOARDS[board].arch != "arm64":
+            raise LabError(f"DISTRO=1 needs an arm64 board, which {board} is not")
+        if "DTB" in self.values and "DTS" in self.values:
+            raise LabError("DTS follows the board's own tree, so it cannot go with DTB")
+        self.choose_harshness(())
         return Boot(board=board, command=self.text("CMD"),
                     drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),
                     version=self.choice("KERNEL", [*versions, "debian"], versions[0]),
-                    flavours=("debug",) if self.flag("DEBUG") else (),
+                    flavours=tuple(name for name in ("debug", "distro") if self.flag(name.upper())),
                     cpus=self.number("SMP", 1, BOARDS[board].max_cpus, Boot.cpus),
                     icount=self.flag("ICOUNT"), share=self.path("SHARE", folder=True),
                     dtb=self.path("DTB", folder=False), append=self.text("APPEND"),
+                    dts_file=self.path("DTS", folder=False),
+                    modules=self.path("MODULES", folder=True),
+                    models=self.path("MODELS", folder=True),
                     qemu_args=qemu_args, timeout=self.number("TIMEOUT", 1, 10**6, Boot.timeout))
 
 

@@ -2,7 +2,7 @@
 /* The made-up bus PMU of the guide to writing a backend. */
 #include "qemu/osdep.h"
 
-#include "engine.h"
+#include "armpmu-model.h"
 
 #define CONTROL		0x00
 #define ENABLES		0x04
@@ -43,6 +43,9 @@ static void example_reset(void *model)
 
 	for (unsigned int n = 0; n < example->counters; n++)
 		pmu_add_counter(model, n, 32);
+	pmu_undefined(model, ENABLES, 1);
+	pmu_undefined(model, SELECT, example->counters);
+	pmu_undefined(model, COUNT, example->counters);
 }
 
 static uint32_t example_read(void *model, hwaddr offset)

@@ -85,6 +85,20 @@ class Stage:
             raise LabError(f"{self.doing} failed:\n{tail}\nThe whole log is {self.log}. "
                            "Running again carries on from here.")
 
+    @contextlib.contextmanager
+    def on_behalf_of(self, theirs: Path | None, copy: Path | None = None) -> Iterator[None]:
+        """Pass on what the tools say of a user's files, which may be built as a copy."""
+        def complaints() -> list[str]:
+            text = self.log.read_text(errors="replace").replace(str(copy or theirs), str(theirs))
+            return [line for line in text.splitlines() if theirs and str(theirs) in line and
+                    re.search(r"\b(warning|error):? ", line, re.IGNORECASE) and line[0] != "+"]
+
+        try:
+            yield
+        finally:
+            for line in complaints():
+                print(line, file=sys.stderr)
+
 
 def cached(name: str, inputs: Iterable[Arg], doing: str,
            fill: Callable[[Stage, Path], None]) -> Path:

@@ -15,10 +15,10 @@ MAKE_GIVING_UP = r"make(\[\d+\])?: (Target .* not remade.*|.* Error \d+)\n"
 
 
 def run(*command: Arg, cwd: Path = REPO,
-        env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+        env: Mapping[str, str] | None = None, stdin: str = "") -> subprocess.CompletedProcess[str]:
     """Run a command, and collect its stdout and stderr together."""
     return subprocess.run([*TIED, *command], cwd=cwd, env={**os.environ, **(env or {})}, text=True,
-                          errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          errors="replace", input=stdin, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT)
 
 

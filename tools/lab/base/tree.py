@@ -15,6 +15,9 @@ BINDINGS = "Documentation/devicetree/bindings"
 INSTALLED = [*CODE, "Documentation", SAMPLES, SELFTESTS]
 #: A kernel builds without these, and vendors' trees often lack them.
 OPTIONAL = ["Documentation", SAMPLES, SELFTESTS]
+SAMPLE = f"{SAMPLES}/armpmu"
+#: This is QEMU's code, and has no place in a kernel.
+SAMPLE_MODEL = REPO / SAMPLE / "model"
 
 
 class Hook(NamedTuple):
@@ -86,7 +89,8 @@ ALL_HOOKS = [
 def own_files(folders: list[str]) -> dict[str, bytes]:
     """The contents of this repository's files in these folders, by kernel path."""
     return {str(path.relative_to(REPO)): path.read_bytes()
-            for path in files_in(*(REPO / folder for folder in folders))}
+            for path in files_in(*(REPO / folder for folder in folders))
+            if not path.is_relative_to(SAMPLE_MODEL)}
 
 
 def hooked_files(linux: Path, hooks: list[Hook]) -> dict[str, bytes]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import sources, tree
-from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, files_in, lock,
-                            overlaid, patched, write_if_changed)
+from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, lock, overlaid,
+                            patched, write_if_changed)
 
 CROSS_COMPILE = {"arm": "arm-linux-gnueabihf-", "arm64": "aarch64-linux-gnu-",
                  "x86_64": "x86_64-linux-gnu-"}
@@ -17,11 +17,9 @@ IMAGE = {"arm": "zImage", "arm64": "Image"}
 
 TEST_MODULES = "tools/testing/selftests/armpmu/test_modules"
 #: Built with "make M=", as a vendor would.
-EXTERNAL_MODULES = ["samples/armpmu", TEST_MODULES]
-
-
-def external_modules() -> list[str]:
-    return [path for path in EXTERNAL_MODULES if files_in(REPO / path)]
+EXTERNAL_MODULES = [tree.SAMPLE, TEST_MODULES]
+#: What such a build reads of a kernel's object folder.
+FOR_MODULES = [".config", "Makefile", "Module.symvers", "include", "scripts", "arch/{arch}/include"]
 
 
 @dataclass(frozen=True)
@@ -105,17 +103,22 @@ def _source_tree(stage: Stage, name: str, kernel: Kernel) -> Path:
 
 
 @contextlib.contextmanager
+def _own_source_tree(stage: Stage, kernel: Kernel) -> Iterator[Path]:
+    """There is a tree for each flavour, so that a long debug build holds up no other."""
+    name = "-".join(["linux", *kernel.flavours])
+    with lock(f"{name}-{sources.version_of(sources.linux(kernel.version))}"):
+        yield _source_tree(stage, name, kernel)
+
+
+@contextlib.contextmanager
 def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
     """Configure the kernel, and keep other builds out of its tree meanwhile."""
-    pristine = sources.linux(kernel.version)
-    source = digest(str(pristine))
-    # A tree for each flavour, so that a long debug build holds up no other.
-    name = "-".join(["linux", *kernel.flavours])
-    with lock(f"{name}-{sources.version_of(pristine)}"):
+    source = digest(str(sources.linux(kernel.version)))
+    with _own_source_tree(stage, kernel) as linux:
         # Both sets of drivers share a folder: switching costs seconds, a second folder minutes.
         objects = CACHE / "-".join(["linux-objects", kernel.arch, *kernel.flavours, source])
         objects.mkdir(exist_ok=True)
-        shop = Workshop(stage, kernel, _source_tree(stage, name, kernel), objects)
+        shop = Workshop(stage, kernel, linux, objects)
         wanted = objects / "lab.config"
         wanted.write_text("".join(path.read_text() for path in [
             shop.linux / "kernel/configs/tiny-base.config", *kernel.fragments]))
@@ -124,23 +127,27 @@ def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
 
 
 def build(kernel: Kernel) -> Path:
-    """A folder with "image", "config", the maps, gcov's notes, and the modules under "root"."""
+    """A folder with "image", "config", the maps, gcov's notes, and "build" for external modules.
+
+    The modules are under "root", but for the sample's, which is under "sample".
+    """
     ours = kernel.drivers == "armpmu"
-    external = external_modules() if ours else [TEST_MODULES]
-    code = [REPO / path for path in (tree.CODE if ours else []) + external]
+    external = {TEST_MODULES: "root"} | ({tree.SAMPLE: "sample"} if ours else {})
+    code = repr(tree.own_files([*(tree.CODE if ours else []), *external]))
 
     def fill(stage: Stage, out: Path) -> None:
         with workshop(stage, kernel) as shop:
-            install = [f"INSTALL_MOD_PATH={out / 'root'}", "DEPMOD=true", "modules_install"]
+            install = ["DEPMOD=true", "modules_install"]
             shop.make(IMAGE[kernel.arch], "modules")
-            shop.make(*install)
-            for path in external:
+            shop.make(f"INSTALL_MOD_PATH={out / 'root'}", *install)
+            for path, root in external.items():
                 folder = shop.external(path)
-                if not ours:
-                    # This one needs nothing of armpmu, and mainline's drivers must meet it too.
-                    (folder / "Kbuild").write_text("obj-m += armpmu_meddler.o\n")
                 shop.make(f"M={folder}", "modules")
-                shop.make(f"M={folder}", *install)
+                shop.make(f"M={folder}", f"INSTALL_MOD_PATH={out / root}", *install)
+            (out / "build").mkdir()
+            stage.run("cp", "--archive", "--parents",
+                      *(path.format(arch=kernel.arch) for path in FOR_MODULES), out / "build",
+                      cwd=shop.objects)
             shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
                         out / "image")
             for path in ["System.map", "vmlinux.map"]:
@@ -150,6 +157,13 @@ def build(kernel: Kernel) -> Path:
             shutil.copy(shop.objects / ".config", out / "config")
 
     inputs: list[Arg] = [repr(kernel), str(sources.linux(kernel.version)), repr(tree.HOOKS),
-                         *filter(None, [sources.users_linux_state()]), *kernel.fragments, *code,
+                         *filter(None, [sources.users_linux_state()]), *kernel.fragments, code,
                          *kernel.variables, *kernel.patches]
     return cached("kernel", inputs, f"building {kernel} (5 minutes the first time)", fill)
+
+
+def make_external(stage: Stage, kernel: Kernel, *arguments: Arg) -> None:
+    """Run make for external modules. That needs no object folder, so no kernel is relinked."""
+    files = build(kernel)
+    with _own_source_tree(stage, kernel) as linux:
+        Workshop(stage, kernel, linux, files / "build").make(*arguments)

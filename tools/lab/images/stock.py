@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lab.base import debian, sources, tree
 from lab.base.cache import CACHE, JOBS, LAB, Arg, LabError, Stage, cached, lock, write_if_changed
 from lab.images import guest
-from lab.images.kernel import CROSS_COMPILE, Kernel, external_modules
+from lab.images.kernel import CROSS_COMPILE, EXTERNAL_MODULES, TEST_MODULES, Kernel
 
 PACKAGING = LAB / "packaging"
 FLAVOUR = {"arm": "armmp", "arm64": "arm64"}
@@ -77,23 +77,32 @@ def module_source() -> dict[str, bytes]:
                if not any(Path(path).match(pattern) for pattern in NOT_FOR_MODULES)}}
 
 
-def _install_modules(stage: Stage, stock: Stock, arch: str, into: Path) -> None:
+def _make(stage: Stage, stock: Stock, core: Path | None, *arguments: Arg) -> None:
+    """Run make for external modules, which may use the core that was built in this folder."""
+    stage.run("make", f"-j{JOBS}", "-C", stock.headers, *arguments,
+              *([f"KCFLAGS=-I{core / 'include'}", f"KBUILD_EXTRA_SYMBOLS={core / 'Module.symvers'}"]
+                if core else []), env=stock.environment)
+
+
+def _install_modules(stage: Stage, stock: Stock, arch: str, out: Path) -> None:
     """Build ours, and then the external ones as a vendor would."""
     work = CACHE / f"{stock.root.name}-objects"
     core = work / "armpmu"
-    vendor: list[Arg] = [f"KCFLAGS=-I{core / 'include'}",
-                         f"KBUILD_EXTRA_SYMBOLS={core / 'Module.symvers'}"]
     with lock(work.name):
-        for root, files in [(core, module_source()), (work, tree.own_files(external_modules()))]:
+        for root, files in [(core, module_source()), (work, tree.own_files(EXTERNAL_MODULES))]:
             for path, content in files.items():
                 write_if_changed(root / path, content)
-        for folder in [core, *(work / path for path in external_modules())]:
-            stage.run("make", f"-j{JOBS}", "-C", stock.headers, f"M={folder}",
-                      *([] if folder == core else vendor), "modules", env=stock.environment)
+        for folder, name in [(core, "root"), (work / TEST_MODULES, "root"),
+                             (work / tree.SAMPLE, "sample")]:
+            _make(stage, stock, None if folder == core else core, f"M={folder}", "modules")
+            into = out / name / "lib/modules" / stock.release / "updates"
+            into.mkdir(parents=True, exist_ok=True)
             for built in (folder / "modules.order").read_text().splitlines():
                 module = (folder / built).with_suffix(".ko")
                 stage.run(f"{CROSS_COMPILE[arch]}strip", "--strip-debug", "-o",
                           into / module.name, module)
+        shutil.copytree(core / "include", out / "build/include")
+        shutil.copy(core / "Module.symvers", out / "build")
 
 
 def build(kernel: Kernel) -> Path:
@@ -114,16 +123,20 @@ def build(kernel: Kernel) -> Path:
             (root / "bin" / name).symlink_to("/usr/bin/kmod")
         theirs = stock.root / "usr/lib/modules" / stock.release
         modules = root / "lib/modules" / stock.release
-        (modules / "updates").mkdir(parents=True)
+        modules.mkdir(parents=True)
         for listing in theirs.glob("modules.*"):
             shutil.copy(listing, modules)
         for module in theirs.glob("kernel/drivers/perf/**/*.ko.xz"):
             write_if_changed(modules / module.relative_to(theirs).with_suffix(""),
                              lzma.decompress(module.read_bytes()))
         if ours:
-            _install_modules(stage, stock, kernel.arch, modules / "updates")
-        stage.run("/sbin/depmod", "--basedir", root, stock.release)
+            _install_modules(stage, stock, kernel.arch, out)
 
-    code = repr(module_source() | tree.own_files(external_modules())) if ours else ""
+    code = repr(module_source() | tree.own_files(EXTERNAL_MODULES)) if ours else ""
     return cached("kernel", [repr(kernel), stock.release, Path(__file__), code],
                   f"preparing Debian's {stock.release} with {kernel.drivers} drivers", fill)
+
+
+def make_external(stage: Stage, kernel: Kernel, *arguments: Arg) -> None:
+    _make(stage, fetch(kernel.arch),
+          build(kernel) / "build" if kernel.drivers == "armpmu" else None, *arguments)

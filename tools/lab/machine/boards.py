@@ -21,6 +21,10 @@ class Board:
     control: int = 0x0c000000
     #: Anything else that QEMU needs for this machine.
     options: tuple[str, ...] = ()
+    #: Its serial ports, less their numbers.
+    serial: str = "ttyAMA"
+    #: On harsh hardware, CPUs 1, 3 and so on have only this many event counters.
+    odd_cpu_counters: int = 0
 
     @property
     def has_kvm(self) -> bool:
@@ -33,7 +37,7 @@ class Board:
 
     @property
     def append(self) -> str:
-        return f"armpmu_lab.control={self.control:#x}"
+        return f"console={self.serial}0 armpmu_lab.control={self.control:#x}"
 
 
 # The architected pointer authentication is very slow to emulate.
@@ -44,6 +48,9 @@ A15_PMUS = (
     "armpmu-cci,id=CCI_400_r1,addr=0x0c090000,spi=113,part=400,revision=1",
 )
 VEXPRESS_PMUS = ("armpmu-l2c,id=l2x0,addr=0x1e00a000,spi=43",)
+# The kernel runs in Secure state here, and may use the interrupt, for which this option stands.
+SABRELITE_PMUS = ("armpmu-l2c,id=l2x0,addr=0x00a02000,spi=92,ns-interrupts=on",)
+IMX8MP_PMUS = ("armpmu-imx8-ddr,id=imx8_ddr0,addr=0x3d800000,spi=98,soc=imx8mp",)
 VHE_PMUS = (
     "armpmu-cci,id=CCI_550,addr=0x0c100000,spi=120,part=550",
     "armpmu-cspmu,id=arm_cspmu_0,addr=0x0c200000,spi=128",
@@ -60,13 +67,22 @@ BOARDS = {
                          "arm", "vexpress-a9,secure=off", "cortex-a9",
                          kernel_dts="arch/arm/boot/dts/arm/vexpress-v2p-ca9.dts", max_cpus=4,
                          pmus=VEXPRESS_PMUS, control=0x1e100000, options=("-audio", "none")),
+    "sabrelite": Board("i.MX6Q SABRE Lite with the kernel's own device tree; L2C-310",
+                       "arm", "sabrelite", "cortex-a9",
+                       kernel_dts="arch/arm/boot/dts/nxp/imx/imx6q-sabrelite.dts", max_cpus=4,
+                       pmus=SABRELITE_PMUS, control=0x00a10000, serial="ttymxc",
+                       options=("-global", "arm-cpu.spniden=on")),
+    "imx8mp-evk": Board("i.MX8MP EVK with the kernel's own device tree; DDR",
+                        "arm64", "imx8mp-evk", "cortex-a53",
+                        kernel_dts="arch/arm64/boot/dts/freescale/imx8mp-evk.dts", max_cpus=4,
+                        pmus=IMX8MP_PMUS, control=0x3d900000, serial="ttymxc"),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
                       "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=VHE_PMUS),
     "virt-nvhe": Board("Cortex-A57 with non-VHE KVM; CCI-500",
                        "arm64", "virt,gic-version=3,virtualization=on", "cortex-a57",
                        pmus=NVHE_PMUS),
     "virt-el1": Board("arm64 without EL2, as a guest sees it",
-                      "arm64", "virt,gic-version=3", CPU_MAX),
+                      "arm64", "virt,gic-version=3", CPU_MAX, odd_cpu_counters=4),
     "virt-biglittle": Board("arm64 with two CPU PMUs and an SPI for each CPU",
                             "arm64", "virt,gic-version=3", "cortex-a57"),
 }

@@ -5,13 +5,13 @@ import os
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.base import sources
 from lab.base.cache import CACHE, TIED
-from lab.images import guest, kernel, qemu, stock
-from lab.machine import devicetree, initramfs
+from lab.images import guest, kernel, modules, qemu
+from lab.machine import devicetree, harsh, initramfs
 from lab.machine.boards import BOARDS
 
 KERNEL_TROUBLE = re.compile(r"^\[[ \d.]+\] +(WARNING:|BUG:|Kernel panic|Internal error|"
@@ -36,6 +36,10 @@ class Boot:
     dtb: Path | None = None
     #: Device tree source to follow the board's own.
     dts: str = ""
+    #: The user's DTS, MODULES and MODELS.
+    dts_file: Path | None = None
+    modules: Path | None = None
+    models: Path | None = None
     append: str = ""
     qemu_args: tuple[str, ...] = ()
     #: More folders to lay over the guest's root.
@@ -43,6 +47,14 @@ class Boot:
     timeout: int = 300
     #: The command boots a second kernel, whose own command's exit status is the one that counts.
     hosts_a_guest: bool = False
+    #: Harsh behaviours that it has in any run, and those that it has in none.
+    always: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+
+    @property
+    def harsh_behaviours(self) -> list[str]:
+        return [name for name in harsh.BEHAVIOURS if name in self.always or
+                (self.board in harsh.chosen.boards and name not in self.never)]
 
     @property
     def kernel(self) -> kernel.Kernel:
@@ -50,9 +62,13 @@ class Boot:
                              self.perf_fixes)
 
 
-def built(wanted: kernel.Kernel) -> Path:
-    """The folder with a kernel's image and modules, whether it is Debian's or built here."""
-    return stock.build(wanted) if wanted.version == "debian" else kernel.build(wanted)
+def roots(boot: Boot, arch: str) -> list[Path]:
+    """The folders that make up the file system, for a kernel of this architecture."""
+    wanted = replace(boot.kernel, arch=arch)
+    files = modules.built(wanted)
+    # A user's modules take the place of the sample, which might claim their device.
+    external = [modules.root(wanted, boot.modules)] if boot.modules else files.glob("sample")
+    return [*guest.roots(arch), files / "root", *external, *boot.roots]
 
 
 @dataclass(frozen=True)
@@ -75,17 +91,21 @@ class Outcome:
 
 def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
     board = BOARDS[boot.board]
-    dtb = boot.dtb or devicetree.build(boot.board, boot.cpus, sources.linux(boot.version), boot.dts)
+    dtb = boot.dtb or devicetree.build(boot.board, boot.cpus, sources.linux(boot.version), boot.dts,
+                                       users=boot.dts_file)
     return [
-        str(qemu.build() / qemu.BINARY), "-nodefaults", "-display", "none", "-no-reboot",
+        str(qemu.build(boot.models) / qemu.BINARY),
+        "-nodefaults", "-display", "none", "-no-reboot",
         "-machine", board.machine, "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G",
         "-kernel", str(files / "image"), "-dtb", str(dtb), "-initrd", initrd, "-append",
-        f"console=ttyAMA0 ignore_loglevel panic=-1 maxcpus={boot.cpus} "
-        f"{board.append} {boot.append}",
+        f"ignore_loglevel panic=-1 maxcpus={boot.cpus} {board.append} "
+        f"armpmu_lab.harsh={','.join(boot.harsh_behaviours)} {boot.append}",
         # The kernel's messages go to the first port and the command's output to the second.
         "-serial", f"file:{log}", "-chardev",
         f"stdio,id=user,signal={'on' if boot.command else 'off'}", "-serial", "chardev:user",
-        *(["-icount", "shift=0"] if boot.icount else []), *board.qemu_args, *boot.qemu_args,
+        *(["-icount", "shift=0"] if boot.icount else []),
+        *harsh.qemu_args(boot.board, boot.harsh_behaviours), *board.qemu_args,
+        *(qemu.devices(boot.models) if boot.models else []), *boot.qemu_args,
     ]
 
 
@@ -99,13 +119,12 @@ def _new_log(board: str) -> Path:
 
 def run(boot: Boot, capture: bool = True) -> Outcome:
     """Build what the boot needs, and run it."""
-    qemu.build()
-    files = built(boot.kernel)
+    qemu.build(boot.models)
+    files = modules.built(boot.kernel)
     trouble = ""
     # It has no name, so nothing is left behind if the lab is killed.
     with tempfile.TemporaryFile() as initrd:
-        initramfs.write(initrd, [*guest.roots(boot.kernel.arch), files / "root", *boot.roots],
-                        boot.command, boot.share)
+        initramfs.write(initrd, roots(boot, boot.kernel.arch), boot.command, boot.share)
         log = _new_log(boot.board)
         command = _qemu_command(boot, files, f"/dev/fd/{initrd.fileno()}", log)
         with subprocess.Popen([*TIED, *command], pass_fds=[initrd.fileno()],

@@ -9,20 +9,18 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from lab.images import guest
+from lab.images import guest, modules
 from lab.machine import initramfs
-from lab.machine.boot import Boot, built
+from lab.machine.boot import Boot, roots
 
 VMM = "usr/bin/qemu-system-aarch64"
 CPU = {"arm64": "host", "arm": "host,aarch64=off"}
 
 
 def _write_guest(wanted: Boot, arch: str, folder: Path) -> None:
-    files = built(dataclasses.replace(wanted.kernel, arch=arch))
-    shutil.copy(files / "image", folder)
+    shutil.copy(modules.built(dataclasses.replace(wanted.kernel, arch=arch)) / "image", folder)
     with open(folder / "initramfs", "wb") as initrd:
-        initramfs.write(initrd, [*guest.roots(arch), files / "root", *wanted.roots], wanted.command,
-                        wanted.share)
+        initramfs.write(initrd, roots(wanted, arch), wanted.command, wanted.share)
 
 
 @contextlib.contextmanager

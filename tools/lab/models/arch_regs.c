@@ -5,7 +5,9 @@
 
 /* Three pairs of arrays, each array with a bit for every counter. */
 #define MASKS		0xc00
+#define INTERRUPT_SET	0xc40
 #define OVERFLOW_MASKS	0xc80
+#define OVERFLOW_SET	0xcc0
 #define MASKS_END	0xce0
 #define MASK_BYTES	0x20
 
@@ -66,4 +68,16 @@ void arch_write(struct pmu *pmu, hwaddr reg, unsigned int width, uint32_t value)
 		counter->value = deposit64(counter->value, low, 32, value) & counter->max;
 	else if (mask >= 0)
 		pmu_set_flags(pmu, masks[mask].flag, reg % MASK_BYTES / 4, value, masks[mask].sets);
+}
+
+void arch_undefined(struct pmu *pmu, bool has_page_1)
+{
+	hwaddr page = has_page_1 ? PAGE_1 : 0;
+
+	pmu_undefined(pmu, page, ARCH_TYPE / 4);
+	pmu_undefined(pmu, ARCH_TYPE, pmu->nr_counters);
+	pmu_undefined(pmu, ARCH_FILTER, MIN(pmu->nr_counters, (ARCH_FILTER_END - ARCH_FILTER) / 4));
+	pmu_undefined(pmu, MASKS, MASK_BYTES / 4);
+	pmu_undefined(pmu, INTERRUPT_SET, MASK_BYTES / 4);
+	pmu_undefined(pmu, page + OVERFLOW_SET, MASK_BYTES / 4);
 }

@@ -3,7 +3,7 @@
 #ifndef ARMPMU_ARCH_REGS_H
 #define ARMPMU_ARCH_REGS_H
 
-#include "engine.h"
+#include "armpmu-model.h"
 
 #define ARCH_TYPE	0x400
 #define ARCH_FILTER	0xa00
@@ -16,5 +16,7 @@
 hwaddr arch_register(hwaddr offset, bool has_page_1);
 uint32_t arch_read(struct pmu *pmu, hwaddr reg, unsigned int width);
 void arch_write(struct pmu *pmu, hwaddr reg, unsigned int width, uint32_t value);
+/* Neither architecture gives a reset value to the counts, the types, the filters or the masks. */
+void arch_undefined(struct pmu *pmu, bool has_page_1);
 
 #endif

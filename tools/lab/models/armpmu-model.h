@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What all the system PMU models share: counters, the sources of events, the
- * totals, interrupt lines and faults. A model only decodes its registers.
+ * The interface of a QEMU model of a system PMU.
+ *
+ * The engine has the counters, the clock, the guest's traffic, the interrupt
+ * lines and the faults. A model only decodes its registers into struct counter.
+ * samples/armpmu/model/example.c is a whole one.
  */
-#ifndef ARMPMU_ENGINE_H
-#define ARMPMU_ENGINE_H
+#ifndef ARMPMU_MODEL_H
+#define ARMPMU_MODEL_H
 
 #include "exec/memory.h"
 #include "hw/qdev-properties.h"
@@ -22,31 +25,66 @@
 /* A second page of registers lies this far above the first. */
 #define PAGE_1		0x10000
 
+/**
+ * struct counter - One counter, which is up to date whenever an op runs
+ * @value: What it holds.
+ * @max: All ones in its width, or zero if there is no such counter.
+ * @event: What it counts: a code of &pmu.feeds, &pmu.cycles_event, %MODEL_CYCLES,
+ *	or any other code, which only a test can cause.
+ * @prescale: It counts only every 2^@prescale events.
+ * @residue: The events since its last step.
+ * @saturates: It stays at @max, and does not wrap.
+ * @halts_all: While it is saturated, no counter of this PMU counts.
+ * @halted_by: If set, it stands still while that counter is saturated.
+ * @enabled: It counts, if &pmu.gate is open too.
+ * @irq_enabled: @overflowed raises the interrupt.
+ * @overflowed: It has wrapped or saturated. The model clears this.
+ * @flags_each: Every event sets @overflowed.
+ */
 struct counter {
 	uint64_t value;
-	/* Zero if there is no such counter. */
 	uint64_t max;
 	uint32_t event;
-	/* It counts only every 2^prescale events. */
 	unsigned int prescale;
 	uint64_t residue;
 	bool saturates;
-	/* While it is full, no counter of this PMU counts. */
 	bool halts_all;
-	/* If set, this one stands still while that one is full. */
 	const struct counter *halted_by;
 	bool enabled;
 	bool irq_enabled;
 	bool overflowed;
-	/* It overflows, as far as the flag and the interrupt go, with every event. */
 	bool flags_each;
 };
 
-/* Each line of this traffic is @weight events. A table ends with a weight of zero. */
+/**
+ * struct feed - An event that follows the guest's loads and stores
+ * @event: Its code. Several entries may have the same one, and add up.
+ * @kind: The traffic, such as %BUS_READ or %BUS_WRITE. traffic.h has them all.
+ * @weight: The events for each line of %LINE_BYTES. Zero ends a table.
+ */
 struct feed {
 	uint32_t event;
 	enum traffic kind;
 	unsigned int weight;
+};
+
+/**
+ * struct system_register - An AArch64 system register, named as MRS and MSR name it
+ * @name: For QEMU's logs. A table ends with an entry that has none.
+ * @op1: Its op1. Its op0 is 3.
+ * @crn: Its CRn.
+ * @crm: Its CRm.
+ * @op2: Its op2.
+ * @offset: Any multiple of 8 that no other register has. The ops see the lower
+ *	half of the register there, and then the upper half at @offset + 4.
+ */
+struct system_register {
+	const char *name;
+	uint8_t op1;
+	uint8_t crn;
+	uint8_t crm;
+	uint8_t op2;
+	hwaddr offset;
 };
 
 struct stream {
@@ -61,29 +99,42 @@ struct stream {
 #define TYPE_PMU "armpmu-system-pmu"
 #define PMU(object) OBJECT_CHECK(struct pmu, object, TYPE_PMU)
 
+/**
+ * struct pmu - The first member of every model's state
+ * @device: QEMU's device.
+ * @clock_hz: The property ``clock-hz``, at which cycles are counted.
+ * @size: The bytes of registers at ``addr``; a page by default. With zero, the
+ *	block has only system registers.
+ * @nr_lines: Its interrupt lines, from the property ``spi`` up; one by default.
+ * @edge_triggered: An overflow pulses the line, and does not hold it.
+ * @feeds: The events that follow traffic, if any.
+ * @cycles_event: The code by which an ordinary counter counts cycles, if any.
+ * @counters: By number. pmu_add_counter() creates them.
+ * @gate: No counter counts without it. A block that has no gate sets it at reset.
+ *
+ * &pmu_ops.realize may set @size to @cycles_event. @counters and @gate are zeroed
+ * before each &pmu_ops.reset.
+ */
 struct pmu {
 	DeviceState device;
-
-	uint64_t address;
-	int32_t first_spi;
 	uint32_t clock_hz;
-	bool sees_traffic;
-	uint32_t faults;
 
-	/* The model's realize() fills these in. */
 	uint64_t size;
 	unsigned int nr_lines;
 	bool edge_triggered;
 	const struct feed *feeds;
-	/* The code by which ordinary counters count cycles, or -1. */
 	int cycles_event;
 
-	/* Zeroed before the model's reset(), which creates the counters. */
 	struct counter counters[MAX_COUNTERS];
-	unsigned int nr_counters;
 	bool gate;
 
-	/* The rest is the engine's. */
+	/* private: The rest is the engine's. */
+	uint64_t address;
+	int32_t first_spi;
+	uint64_t cpus;
+	bool sees_traffic;
+	uint32_t faults;
+	unsigned int nr_counters;
 	const struct pmu_ops *ops;
 	MemoryRegion registers;
 	qemu_irq lines[MAX_LINES];
@@ -97,25 +148,40 @@ struct pmu {
 	GHashTable *totals;
 	struct model_status status;
 	Notifier power_loss;
+	QEMUTimer *idle_timer;
+	uint64_t writers;
+	bool unsupplied;
 };
 
-/* A model's state starts with its struct pmu, and is what these are given. */
+/**
+ * struct pmu_ops - What a model does. Each op is given the model's state.
+ * @realize: Check the properties and describe the block in its &struct pmu. To
+ *	refuse, call error_setg() and return false.
+ * @reset: Create the counters, and give every register its reset value. It is
+ *	called at the start and at each loss of power.
+ * @read: Return the 32-bit register at an offset. A 64-bit access is two calls.
+ * @write: Write that register.
+ * @levels: Optional. Return the lines' levels, line n in bit n. By default one
+ *	line is high while any counter has overflowed and may interrupt.
+ * @passes: Optional. Say whether the filter of counter n lets an ID through. The
+ *	guest's own traffic has ID zero.
+ * @refuses: Optional. Say whether an access to a register is a bus error.
+ * @unrelated_from: Optional. Registers from here up are not the PMU's: they have
+ *	no statistics and no faults.
+ * @system_registers: Optional. The CPUs in the property ``cpus`` reach these from
+ *	EL1 and above. On any other CPU they are undefined instructions.
+ */
 struct pmu_ops {
 	bool (*realize)(void *model, Error **errp);
 	void (*reset)(void *model);
 	uint32_t (*read)(void *model, hwaddr offset);
 	void (*write)(void *model, hwaddr offset, uint32_t value);
 
-	/* The rest are optional. */
-
-	/* Bit n is the level of line n. By default, one line for all the unmasked flags. */
 	uint32_t (*levels)(void *model);
-	/* Whether counter @n's filter lets this ID through. */
 	bool (*passes)(void *model, unsigned int n, uint32_t id);
-	/* Whether the bus gives an error for this register. */
 	bool (*refuses)(void *model, hwaddr offset);
-	/* From here up the registers are not the PMU's: they have no statistics or faults. */
 	hwaddr unrelated_from;
+	const struct system_register *system_registers;
 };
 
 struct pmu_class {
@@ -123,11 +189,18 @@ struct pmu_class {
 	const struct pmu_ops *ops;
 };
 
-#define DEFINE_PMU_MODEL(type_name, state, model_ops, properties)		\
+/**
+ * DEFINE_PMU_MODEL() - Make a model known to QEMU, once in its file
+ * @type_name: What follows ``-device``.
+ * @state: The type of its state, which starts with a &struct pmu.
+ * @model_ops: Its &struct pmu_ops.
+ * @...: An array of QEMU's Property, if it has properties of its own.
+ */
+#define DEFINE_PMU_MODEL(type_name, state, model_ops, ...)			\
 	static void class_init(ObjectClass *class, void *unused)		\
 	{									\
 		((struct pmu_class *)class)->ops = &(model_ops);		\
-		device_class_set_props(DEVICE_CLASS(class), properties);	\
+		__VA_OPT__(device_class_set_props(DEVICE_CLASS(class), __VA_ARGS__)); \
 	}									\
 	static const TypeInfo types[] = {					\
 		{ .name = type_name, .parent = TYPE_PMU,			\
@@ -135,25 +208,58 @@ struct pmu_class {
 	};									\
 	DEFINE_TYPES(types)
 
-/* For models. */
+/**
+ * pmu_add_counter() - Create a counter, in &pmu_ops.reset
+ * @pmu: The model.
+ * @n: Its number, below %MAX_COUNTERS.
+ * @width: Its width in bits.
+ *
+ * Return: The counter, which wraps and is not enabled.
+ */
 struct counter *pmu_add_counter(struct pmu *pmu, unsigned int n, unsigned int width);
-/* The counter whose register this is, in an array at @base; or NULL. */
+
+/**
+ * pmu_undefined() - Say, at the end of &pmu_ops.reset, that registers have no reset value
+ * @pmu: The model.
+ * @offset: The first of them.
+ * @count: How many there are, 4 bytes apart.
+ *
+ * On harsh hardware this passes junk to &pmu_ops.write for each.
+ */
+void pmu_undefined(struct pmu *pmu, hwaddr offset, unsigned int count);
+
+/**
+ * pmu_counter_at() - Decode an access to an array that has a register for each counter
+ * @pmu: The model.
+ * @offset: The register that is accessed.
+ * @base: The register of counter 0.
+ * @stride: From one counter's register to the next.
+ *
+ * Return: The counter, or %NULL if @offset is not in the array.
+ */
 struct counter *pmu_counter_at(struct pmu *pmu, hwaddr offset, hwaddr base, hwaddr stride);
 
-/* One of the counters' bool members, as a word with a bit for each of 32 counters. */
+/* Names a bool member of struct counter, for the next two functions. */
 #define COUNTER_FLAG(member) offsetof(struct counter, member)
-uint32_t pmu_get_flags(struct pmu *pmu, size_t flag, unsigned int word);
-void pmu_set_flags(struct pmu *pmu, size_t flag, unsigned int word, uint32_t mask, bool value);
 
-/* For the control device. Each call goes between a pmu_sync() and a pmu_settle(). */
-struct pmu *pmu_get(unsigned int index);
-unsigned int pmu_count(void);
-void pmu_sync(struct pmu *pmu);
-void pmu_settle(struct pmu *pmu);
-void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count);
-bool pmu_stream(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t rate, uint64_t count);
-struct model_totals *pmu_totals(struct pmu *pmu, uint32_t event);
-void pmu_spurious_interrupt(struct pmu *pmu);
-void pmu_power_down(struct pmu *pmu);
+/**
+ * pmu_get_flags() - Read a register that has a bit for each counter
+ * @pmu: The model.
+ * @flag: A COUNTER_FLAG().
+ * @word: 0 for counters 0 to 31, 1 for the next 32, and so on.
+ *
+ * Return: The flag of each of those counters.
+ */
+uint32_t pmu_get_flags(struct pmu *pmu, size_t flag, unsigned int word);
+
+/**
+ * pmu_set_flags() - Set or clear a flag of several counters
+ * @pmu: The model.
+ * @flag: A COUNTER_FLAG().
+ * @word: As for pmu_get_flags().
+ * @mask: The counters to change. Those that do not exist are ignored.
+ * @value: What their flag becomes.
+ */
+void pmu_set_flags(struct pmu *pmu, size_t flag, unsigned int word, uint32_t mask, bool value);
 
 #endif

@@ -2,7 +2,7 @@
 /* The PMUs of the CCI-400, CCI-500 and CCI-550 interconnects, with the CPUs on slave port 0. */
 #include "qemu/osdep.h"
 
-#include "engine.h"
+#include "armpmu-model.h"
 
 #define PMCR			0x100
 #define PERIPHERAL_ID_0		0xfe0

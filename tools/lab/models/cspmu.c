@@ -61,6 +61,18 @@ static void cspmu_reset(void *model)
 	if (cspmu->has_cycles)
 		pmu_add_counter(model, CYCLE_COUNTER, cspmu->width)->event = MODEL_CYCLES;
 	memset(cspmu->filters, 0, sizeof(cspmu->filters));
+	arch_undefined(model, cspmu->has_page_1);
+}
+
+/* As in a CPU's PMU, the interrupt needs the gate open. */
+static uint32_t cspmu_levels(void *model)
+{
+	struct pmu *pmu = model;
+	bool raised = false;
+
+	for (unsigned int n = 0; n < pmu->nr_counters; n++)
+		raised |= pmu->counters[n].overflowed && pmu->counters[n].irq_enabled;
+	return pmu->gate && raised;
 }
 
 static bool is_cycle_counter(struct cspmu *cspmu, unsigned int n)
@@ -131,6 +143,7 @@ static const struct pmu_ops ops = {
 	.reset = cspmu_reset,
 	.read = cspmu_read,
 	.write = cspmu_write,
+	.levels = cspmu_levels,
 	.passes = cspmu_passes,
 };
 

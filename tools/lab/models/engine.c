@@ -5,18 +5,22 @@
  */
 #include "qemu/osdep.h"
 #include "exec/address-spaces.h"
+#include "hw/core/cpu.h"
 #include "hw/intc/arm_gic_common.h"
 #include "hw/intc/arm_gicv3_common.h"
 #include "hw/irq.h"
 
 #include "cpu-pmu.h"
 #include "engine.h"
+#include "harsh.h"
 
 #define SECOND			NANOSECONDS_PER_SECOND
 /* Traffic cannot be foreseen. The timer assumes this much, but comes no sooner than this. */
 #define TOP_TRAFFIC_RATE	2000000000ULL
 #define SHORTEST_WAIT		(50 * SCALE_US)
 #define LONGEST_WAIT		(3600 * SECOND)
+/* On harsh hardware, a block that counts nothing keeps its power for up to this long. */
+#define LONGEST_IDLE		(500 * SCALE_US)
 
 #define for_each_counter(each, pmu)							\
 	for (struct counter *(each) = (pmu)->counters;					\
@@ -38,9 +42,16 @@ struct pmu *pmu_get(unsigned int index)
 
 struct counter *pmu_add_counter(struct pmu *pmu, unsigned int n, unsigned int width)
 {
+	assert(n < MAX_COUNTERS && width >= 1 && width <= 64);
 	pmu->nr_counters = MAX(pmu->nr_counters, n + 1);
 	pmu->counters[n].max = MAKE_64BIT_MASK(0, width);
 	return &pmu->counters[n];
+}
+
+void pmu_undefined(struct pmu *pmu, hwaddr offset, unsigned int count)
+{
+	for (unsigned int i = 0; i < count && harsh_has(HARSH_JUNK); i++)
+		pmu->ops->write(pmu, offset + 4 * i, harsh_random());
 }
 
 struct counter *pmu_counter_at(struct pmu *pmu, hwaddr offset, hwaddr base, hwaddr stride)
@@ -86,7 +97,7 @@ struct model_totals *pmu_totals(struct pmu *pmu, uint32_t event)
 
 static bool is_running(struct pmu *pmu, struct counter *counter)
 {
-	return pmu->gate && counter->enabled;
+	return pmu->gate && counter->enabled && !pmu->unsupplied;
 }
 
 static bool is_full(const struct counter *counter)
@@ -123,6 +134,8 @@ static void drive_lines(struct pmu *pmu, uint32_t levels)
 
 static uint32_t wanted_levels(struct pmu *pmu)
 {
+	if (pmu->unsupplied)
+		return 0;
 	if (pmu->ops->levels)
 		return pmu->ops->levels(pmu);
 	for_each_counter(counter, pmu)
@@ -262,6 +275,11 @@ void pmu_sync(struct pmu *pmu)
 	run_until(pmu, now);
 }
 
+static void start_idling(struct pmu *pmu)
+{
+	timer_mod(pmu->idle_timer, pmu->synced + SHORTEST_WAIT + harsh_random() % LONGEST_IDLE);
+}
+
 void pmu_settle(struct pmu *pmu)
 {
 	bool watching = false, halted = is_halted(pmu);
@@ -288,6 +306,11 @@ void pmu_settle(struct pmu *pmu)
 		timer_mod(pmu->timer, pmu->synced + wait);
 	else
 		timer_del(pmu->timer);
+
+	if (pmu->status.running)
+		timer_del(pmu->idle_timer);
+	else if (pmu->writers && !timer_pending(pmu->idle_timer))
+		start_idling(pmu);
 
 	if (watching && !pmu->watching)
 		traffic_watch();
@@ -332,6 +355,7 @@ static void reset(struct pmu *pmu)
 {
 	memset(pmu->counters, 0, sizeof(pmu->counters));
 	pmu->gate = false;
+	pmu->writers = 0;
 	pmu->ops->reset(pmu);
 }
 
@@ -350,12 +374,31 @@ static void on_power_loss(Notifier *notifier, void *unused)
 	pmu_settle(pmu);
 }
 
+/*
+ * No hardware could be driven if it lost power between two steps of its driver. So the
+ * power stays until each CPU that wrote to the block has been seen outside the kernel.
+ */
+static void on_idle(void *opaque)
+{
+	struct pmu *pmu = opaque;
+	CPUState *cpu;
+
+	CPU_FOREACH(cpu)
+		if (!cpu_is_in_kernel(cpu))
+			pmu->writers &= ~BIT_ULL(cpu->cpu_index);
+
+	pmu_sync(pmu);
+	if (!pmu->writers)
+		pmu_power_down(pmu);
+	pmu_settle(pmu);
+}
+
 static bool is_unrelated(struct pmu *pmu, hwaddr offset)
 {
 	return pmu->ops->unrelated_from && offset >= pmu->ops->unrelated_from;
 }
 
-static uint64_t on_read(void *opaque, hwaddr offset, unsigned int size)
+uint64_t pmu_read(void *opaque, hwaddr offset, unsigned int size)
 {
 	struct pmu *pmu = opaque;
 	uint64_t value;
@@ -373,7 +416,7 @@ static uint64_t on_read(void *opaque, hwaddr offset, unsigned int size)
 	return pmu->faults & MODEL_ALL_ONES ? MAKE_64BIT_MASK(0, 8 * size) : value;
 }
 
-static void on_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
+void pmu_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
 {
 	struct pmu *pmu = opaque;
 
@@ -383,6 +426,8 @@ static void on_write(void *opaque, hwaddr offset, uint64_t value, unsigned int s
 	}
 
 	pmu->status.writes++;
+	if (harsh_has(HARSH_POWER_LOSS) && current_cpu)
+		pmu->writers |= BIT_ULL(current_cpu->cpu_index);
 	pmu_sync(pmu);
 	pmu->ops->write(pmu, offset, value);
 	if (size == 8)
@@ -390,16 +435,19 @@ static void on_write(void *opaque, hwaddr offset, uint64_t value, unsigned int s
 	pmu_settle(pmu);
 }
 
-static bool accepts(void *opaque, hwaddr offset, unsigned int size, bool write, MemTxAttrs attrs)
+bool pmu_accepts(struct pmu *pmu, hwaddr offset)
 {
-	struct pmu *pmu = opaque;
+	return !pmu->unsupplied && !(pmu->ops->refuses && pmu->ops->refuses(pmu, offset));
+}
 
-	return !pmu->ops->refuses || !pmu->ops->refuses(pmu, offset);
+static bool accepts(void *pmu, hwaddr offset, unsigned int size, bool write, MemTxAttrs attrs)
+{
+	return pmu_accepts(pmu, offset);
 }
 
 static const MemoryRegionOps register_ops = {
-	.read = on_read,
-	.write = on_write,
+	.read = pmu_read,
+	.write = pmu_write,
 	.endianness = DEVICE_LITTLE_ENDIAN,
 	.valid = { .min_access_size = 4, .max_access_size = 8, .accepts = accepts },
 	.impl = { .min_access_size = 4, .max_access_size = 8 },
@@ -421,7 +469,9 @@ static bool connect_lines(struct pmu *pmu, Error **errp)
 		return false;
 	}
 	for (unsigned int line = 0; line < pmu->nr_lines; line++)
-		pmu->lines[line] = qdev_get_gpio_in(DEVICE(gic), pmu->first_spi + line);
+		pmu->lines[line] = harsh_late_line(qdev_get_gpio_in(DEVICE(gic),
+								    pmu->first_spi + line),
+						   pmu->edge_triggered);
 	return true;
 }
 
@@ -433,22 +483,29 @@ static void realize(DeviceState *device, Error **errp)
 		error_setg(errp, "id: give the PMU's name, in under %d bytes", MODEL_NAME_BYTES);
 		return;
 	}
-	if (!pmu->address || pmu->address % PAGE_BYTES) {
-		error_setg(errp, "addr: give the start of a page");
-		return;
-	}
 
 	pmu->ops = ((struct pmu_class *)object_get_class(OBJECT(device)))->ops;
 	pmu->size = PAGE_BYTES;
 	pmu->nr_lines = 1;
 	pmu->cycles_event = -1;
-	if (!pmu->ops->realize(pmu, errp) || !connect_lines(pmu, errp))
+	if (!pmu->ops->realize(pmu, errp))
+		return;
+	if (pmu->size && (!pmu->address || pmu->address % PAGE_BYTES)) {
+		error_setg(errp, "addr: give the start of a page");
+		return;
+	}
+	if (pmu->nr_lines > MAX_LINES) {
+		error_setg(errp, "a model has at most %d lines", MAX_LINES);
+		return;
+	}
+	if (!connect_lines(pmu, errp) || !pmu_define_system_registers(pmu, errp))
 		return;
 
-	if (!pmu->sees_traffic)
+	if (!pmu->sees_traffic || !pmu->feeds)
 		pmu->feeds = no_feeds;
 	pmu->totals = g_hash_table_new(NULL, NULL);
 	pmu->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, on_timer, pmu);
+	pmu->idle_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, on_idle, pmu);
 	pmu->status.clock_hz = pmu->clock_hz;
 	pmu->power_loss.notify = on_power_loss;
 	armpmu_add_power_loss_notifier(&pmu->power_loss);
@@ -467,6 +524,7 @@ static void realize(DeviceState *device, Error **errp)
 static const Property properties[] = {
 	DEFINE_PROP_UINT64("addr", struct pmu, address, 0),
 	DEFINE_PROP_INT32("spi", struct pmu, first_spi, -1),
+	DEFINE_PROP_UINT64("cpus", struct pmu, cpus, UINT64_MAX),
 	DEFINE_PROP_UINT32("clock-hz", struct pmu, clock_hz, 800000000),
 	DEFINE_PROP_BOOL("traffic", struct pmu, sees_traffic, true),
 	DEFINE_PROP_BIT("dead-line", struct pmu, faults, __builtin_ctz(MODEL_DEAD_LINE), false),

@@ -11,7 +11,7 @@
  */
 #include "qemu/osdep.h"
 
-#include "engine.h"
+#include "armpmu-model.h"
 
 #define COUNTERS		4
 #define CONTROL			0x00

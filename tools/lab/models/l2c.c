@@ -2,7 +2,7 @@
 /* The L2C-310 and L220 cache controllers: two counters that saturate, behind one interrupt bit. */
 #include "qemu/osdep.h"
 
-#include "engine.h"
+#include "armpmu-model.h"
 
 #define CACHE_ID		0x000
 #define AUX			0x104

@@ -5,9 +5,14 @@ system_ss.add(files(
   'control.c',
   'cspmu.c',
   'engine.c',
-  'example.c',
+  'harsh.c',
   'imx8_ddr.c',
   'l2c.c',
   'pmcg.c',
+  'supply.c',
   'traffic.c',
 ))
+specific_ss.add(when: 'CONFIG_SYSTEM_ONLY', if_true: files('cpu.c'))
+
+# The lab writes this list, from the folder that MODELS names or else from the sample's.
+subdir('external')

@@ -60,6 +60,7 @@ static void pmcg_reset(void *model)
 	memset(pmcg->types, 0, sizeof(pmcg->types));
 	memset(pmcg->streams, 0, sizeof(pmcg->streams));
 	pmcg->irq_enabled = false;
+	arch_undefined(model, pmcg->has_page_1);
 }
 
 static uint32_t pmcg_levels(void *model)

@@ -11,7 +11,7 @@ from pathlib import Path
 from lab.base import host, sources
 from lab.base.cache import REPO, Stage, cached, files_in
 from lab.base.tap import Result, Verdict, check
-from lab.images import kernel
+from lab.images import kernel, modules
 from lab.machine import devicetree
 from lab.machine.boards import BOARDS
 from lab.machine.boot import Boot
@@ -47,11 +47,8 @@ def _modules(old: Path, wanted: kernel.Kernel, backends: list[str]) -> Path:
         shutil.copy(old / "samples/armpmu/armpmu_example.c", work / "example.c")
         (work / "Kbuild").write_text("".join(
             f"obj-m += released_{name}.o\nreleased_{name}-y := {name}.o\n" for name in backends))
-        with kernel.workshop(stage, wanted) as shop:
-            shop.make(kernel.IMAGE[wanted.arch], "modules")
-            shop.make(f"M={work}", "KCFLAGS=-Werror", "modules")
         (root / "released").mkdir()
-        for module in work.glob("*.ko"):
+        for module in modules.compile_in(stage, wanted, work, "KCFLAGS=-Werror"):
             shutil.copy(module, root / "released")
         shutil.rmtree(work)
 
@@ -69,10 +66,10 @@ def backends_and_tree(version: str, board: str, old: Path) -> Iterator[Result]:
     swap = "".join(f"rmmod armpmu_{name} && insmod /released/released_{name}.ko || exit\n"
                    for name in driven)
     checks = "events,counts,every-counter,selection,group-limit"
-    modules = _modules(old, kernel.Kernel(BOARDS[board].arch, version), list(driven))
+    root = _modules(old, kernel.Kernel(BOARDS[board].arch, version), list(driven))
     results = list(results_of(Boot(
         board, swap + selftests(f"conformance_test --only {checks}"), version=version, dtb=dtb,
-        roots=(modules,), qemu_args=("-device", EXAMPLE_MODEL) if example else ())))
+        roots=(root,), qemu_args=("-device", EXAMPLE_MODEL) if example else ())))
     yield from results
     missing = set(driven.values()) - {result.name.split()[0] for result in results}
     yield check("each backend has registered its PMU", not missing, f"not {missing}")

@@ -100,9 +100,7 @@ def dkms(board: str, event: str) -> Iterator[Result]:
         yield check("every module is installed", installed == MODULES, str(installed))
         yield check("a vendor finds the core's symbols where the manual says", (
             scratch / f"dkms/armpmu/kernel-{kernel.release}-{arch}/module/Module.symvers").exists())
-        output = _output(Boot(board, "/bin/depmod\n"
-                              "cat /sys/bus/platform/devices/*/modalias | xargs /bin/modprobe -aq\n"
-                              f"perf stat -x, -e {event} memwalk 256K 10",
+        output = _output(Boot(board, f"perf stat -x, -e {event} memwalk 256K 10",
                               drivers="mainline", version="debian", roots=(scratch / "root",)))
     yield check(f"{event} counts", bool(re.search(r"^[1-9]\d*,", output, re.MULTILINE)), output)
 

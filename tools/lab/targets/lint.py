@@ -15,7 +15,7 @@ from lab.base.cache import (CACHE, LAB, REPO, Arg, LabError, Stage, cached, dige
                             write_if_changed)
 from lab.base.host import MAKE_GIVING_UP, run, silent
 from lab.base.tap import Result, check
-from lab.images import kernel
+from lab.images import kernel, qemu
 from lab.machine import devicetree
 from lab.machine.boards import BOARDS
 from lab.settings import Settings
@@ -49,9 +49,10 @@ def _script(name: str) -> list[Arg]:
 
 
 def _files(*suffixes: str, below: list[str] = FOLDERS) -> list[Path]:
-    """The project's files, relative to its root."""
+    """The project's files, relative to its root. Kernel folders leave out the sample's model."""
     return [path.relative_to(REPO) for path in files_in(*(REPO / name for name in below))
-            if not suffixes or path.suffix in suffixes]
+            if (not suffixes or path.suffix in suffixes) and
+            (below is FOLDERS or not path.is_relative_to(tree.SAMPLE_MODEL))]
 
 
 def _copy(root: Path, folders: list[str]) -> None:
@@ -62,7 +63,8 @@ def _copy(root: Path, folders: list[str]) -> None:
 def checkpatch() -> Iterator[Result]:
     # In a copy, because it leaves files where it runs.
     with tempfile.TemporaryDirectory() as scratch:
-        _copy(Path(scratch), FOLDERS)
+        for path in _files():
+            write_if_changed(scratch / path, (REPO / path).read_bytes())
         write_if_changed(Path(scratch, tree.BINDINGS, "vendor-prefixes.yaml"), b"")
         Path(scratch, "typedefs").write_text("\n".join(QEMU_TYPES))
         for path in _files(".c", ".h", ".S", ".dts", ".dtsi"):
@@ -83,7 +85,7 @@ def checkpatch() -> Iterator[Result]:
 
 def kernel_doc() -> Iterator[Result]:
     yield silent("comments", _linux() / "scripts/kernel-doc", "-none", "-Wall",
-                 *_files(".c", ".h", below=tree.INSTALLED))
+                 *_files(".c", ".h", below=tree.INSTALLED), qemu.MODELS / "armpmu-model.h")
 
 
 def compiled(arch: str) -> Iterator[Result]:
@@ -101,7 +103,7 @@ def compiled(arch: str) -> Iterator[Result]:
         goals: dict[str, list[Arg]] = {"drivers": [
             "drivers/perf/armpmu/",
             *(path.with_suffix(".o") for path in _files(".c", below=[f"arch/{arch}"]))]}
-        for folder in kernel.external_modules():
+        for folder in kernel.EXTERNAL_MODULES:
             goals[folder] = [f"M={shop.external(folder)}",
                              *(path.relative_to(folder).with_suffix(".o")
                                for path in _files(".c", below=[folder]))]

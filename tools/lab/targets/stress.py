@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from lab import suites
 from lab.base import sources, tap
-from lab.machine.boards import MAX_CPUS
+from lab.machine import harsh
+from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.machine.boot import Boot
 from lab.settings import Settings
 from lab.targets import test
@@ -15,7 +16,6 @@ from lab.targets import test
 #: A case's name, its board and its kernel's flavours.
 KERNELS = [("arm", "virt-a15", ("debug",)), ("arm64", "virt-vhe", ("debug",)),
            ("arm64-rt", "virt-vhe", ("debug", "rt"))]
-MAX_SEED = 2**64 - 1
 #: Watching every load and store of the guest would make it several times slower.
 NO_TRAFFIC = ("-global", "armpmu-system-pmu.traffic=off")
 #: Emulated and under KASAN, a CPU would spend most of its time in the tick and in rotation.
@@ -52,7 +52,8 @@ def _case(name: str, wanted: Boot) -> suites.Case:
 
 
 def main(settings: Settings) -> int:
-    seed = settings.number("SEED", 0, MAX_SEED, secrets.randbits(32))
+    settings.choose_harshness(BOARDS, secrets.randbits(32))
+    seed = harsh.chosen.seed
     calls = settings.number("OPS", 1, 10**8, 10**6)
     version = settings.choice("KERNEL", sources.versions(), sources.versions()[0])
     drivers = settings.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers)

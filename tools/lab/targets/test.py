@@ -13,7 +13,11 @@ from lab import suites
 from lab.base import sources
 from lab.base.cache import JOBS, LabError
 from lab.base.tap import Result, Verdict, check
+from lab.machine.boards import BOARDS
 from lab.settings import Settings
+
+#: One of each architecture.
+USUALLY_HARSH = ("sabrelite", "virt-vhe")
 
 
 def cases(version: str) -> list[suites.Case]:
@@ -74,10 +78,12 @@ def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
 
 def main(settings: Settings) -> int:
     """Slow cases run only if ONLY names them."""
+    settings.choose_harshness(USUALLY_HARSH)
     versions = sources.versions()
     return run_cases([case for case in cases(settings.choice("KERNEL", versions, versions[0]))
                       if settings.text("ONLY") or not case.slow], settings)
 
 
 def everything(settings: Settings) -> int:
+    settings.choose_harshness(BOARDS)
     return run_cases([case for version in sources.versions() for case in cases(version)], settings)
