@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "target/arm/cpregs.h"
+#include "target/arm/internals.h"
 
 #include "engine.h"
 
