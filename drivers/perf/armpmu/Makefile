@@ -5,9 +5,10 @@ GCOV_PROFILE := y
 
 obj-$(CONFIG_ARMPMU) += armpmu.o
 armpmu-y := module.o
-armpmu-y += $(addprefix core/,debugfs.o describe.o event.o place.o pmu.o report.o sysfs.o)
+armpmu-y += $(addprefix core/,debugfs.o describe.o event.o fields.o place.o pmu.o report.o \
+			sysfs.o terms.o)
 armpmu-y += regs/check.o regs/ops.o
-armpmu-y += $(addprefix system/,event.o overflow.o owner.o probe.o sched.o)
+armpmu-y += $(addprefix system/,event.o identify.o overflow.o owner.o probe.o sched.o supply.o)
 armpmu-$(CONFIG_ARMPMU_CPU) += $(addprefix cpu/,event.o exclude.o irq.o overflow.o place.o \
 				 probe.o sched.o unsupported.o user.o wiring.o)
 ifdef CONFIG_KVM
@@ -16,3 +17,4 @@ endif
 
 obj-$(CONFIG_ARMPMU) += backends/
 obj-$(CONFIG_ARMPMU_KUNIT_TEST) += tests/
+obj-$(CONFIG_ARMPMU_EARLY_TEST) += tests/

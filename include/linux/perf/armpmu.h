@@ -12,6 +12,7 @@
 #include <linux/cpumask.h>
 #include <linux/perf_event.h>
 #include <linux/platform_device.h>
+#include <linux/stringify.h>
 #include <linux/types.h>
 
 #define ARMPMU_MAX_COUNTERS	256
@@ -25,6 +26,7 @@
 #endif
 
 struct arm_pmu;
+struct armpmu_field;
 struct armpmu_regs;
 struct armpmu_regs_map;
 
@@ -77,8 +79,8 @@ struct armpmu_counter {
  *
  * Only @read is required, and &armpmu_desc.regs can supply that too.
  *
- * @has_event, @map and @place may run on any CPU, side by side with any other
- * op, and must not touch the counters. The others run with interrupts off and
+ * @has_event, @has_field, @map and @place may run on any CPU, beside any other
+ * op, and must not touch the block. The others run with interrupts off and
  * must not sleep. They need no lock: the core runs one at a time on each set of
  * counters, except that a CPU PMU's NMI can call @overflow in the middle of any
  * of them. With %ARMPMU_STRICT_CPUS, and on a CPU PMU, they run on one of the
@@ -207,6 +209,15 @@ struct arm_pmu_ops {
 	 * If absent, a counter that has fallen has wrapped.
 	 */
 	bool (*is_set_up)(struct arm_pmu *pmu, bool enabled);
+
+	/**
+	 * @has_field: Say whether this instance has an entry of
+	 * &armpmu_desc.fields. If not, sysfs hides it, and its bits are refused
+	 * unless another field or &armpmu_desc.ignored has them. May sleep.
+	 *
+	 * If absent, it has them all.
+	 */
+	bool (*has_field)(struct arm_pmu *pmu, const struct armpmu_field *field);
 };
 
 /**
@@ -256,6 +267,12 @@ enum armpmu_role {
  * @high: Its highest bit.
  * @role: Where the value goes.
  * @shift: The bit at which it starts there.
+ * @width: If not zero, the hardware takes only this many bits of the value, and a
+ *	larger one is refused.
+ * @format: The text of its file, in place of @word, @low and @high. With this a
+ *	field can be in pieces, as ``config:0-7,16-23`` is, lowest bits first.
+ *
+ * Fields may overlap. Each then gets the bits, and passes them to its own @role.
  */
 struct armpmu_field {
 	const char *name;
@@ -264,7 +281,13 @@ struct armpmu_field {
 	u8 high;
 	enum armpmu_role role;
 	u8 shift;
+	u8 width;
+	const char *format;
 };
+
+/* A field as PMU_FORMAT_ATTR() gives it. Any more arguments set other members. */
+#define ARMPMU_FIELD(_name, _format, _role, ...) \
+	{ .name = _name, .format = _format, .role = _role, __VA_ARGS__ }
 
 /* A part of the event code, in ``config``, at the same bits in both. */
 #define ARMPMU_CODE_FIELD(name, low, high) { name, 0, low, high, ARMPMU_TO_CODE, low }
@@ -273,9 +296,14 @@ struct armpmu_field {
  * struct armpmu_event - A named event, and its files in events/
  * @name: What users type. A table ends with an entry that has none.
  * @code: Its &armpmu_config.code.
- * @terms: What the name stands for, such as ``event=0x3``.
+ * @terms: What the name stands for, such as ``event=0x3,port=?``. By default the
+ *	core works that out from @code and the fields.
  * @unit: The unit that perf prints, if any.
- * @scale: What perf multiplies the count by, as text, if anything.
+ * @scale: What perf multiplies the count by, as decimal text, if anything.
+ * @as_written: For ARMPMU_EVENT(): the default for @terms, if it parses to @code.
+ * @bytes: For ARMPMU_BYTES(): what gives the scale, if @scale is not a number.
+ *
+ * Registration fails if perf could not parse the name, the terms or the scale.
  */
 struct armpmu_event {
 	const char *name;
@@ -283,14 +311,16 @@ struct armpmu_event {
 	const char *terms;
 	const char *unit;
 	const char *scale;
+	const char *as_written;
+	u32 bytes;
 };
 
-/* An event that the field "event" selects. Any more arguments set other members. */
+/* An event whose code is any constant expression. Any more arguments set other members. */
 #define ARMPMU_EVENT(_name, _code, ...) \
-	{ .name = _name, .code = _code, .terms = "event=" #_code, __VA_ARGS__ }
+	{ .name = _name, .code = _code, .as_written = "event=" #_code, __VA_ARGS__ }
 
 /* For ARMPMU_EVENT(): each count stands for this many bytes, and perf prints MB. */
-#define ARMPMU_BYTES(bytes) .unit = "MB", .scale = #bytes "e-6"
+#define ARMPMU_BYTES(_bytes) .unit = "MB", .scale = __stringify(_bytes) "e-6", .bytes = (_bytes)
 
 /**
  * struct armpmu_cap - A file in caps/
@@ -343,6 +373,10 @@ enum armpmu_overflow {
  *	up beside each counter, at no more than &armpmu_desc.max_rate, and
  *	&arm_pmu_ops.write clears that too. Needs %ARMPMU_SATURATES or
  *	%ARMPMU_STOPS_ALL.
+ * @ARMPMU_GATE_CLOCKS: The core takes all of the node's ``clocks``, and enables
+ *	them only during registration and while an event is open.
+ * @ARMPMU_RUNTIME_PM: The same for a runtime PM reference, and so for the node's
+ *	power domain. The core enables runtime PM, unless the driver has.
  */
 enum armpmu_flag {
 	ARMPMU_NUMBERED		= BIT(0),
@@ -357,6 +391,8 @@ enum armpmu_flag {
 	ARMPMU_DISABLE_CLEARS	= BIT(9),
 	ARMPMU_NEVER_SUSPENDS	= BIT(10),
 	ARMPMU_ZERO_EACH_POLL	= BIT(11),
+	ARMPMU_GATE_CLOCKS	= BIT(12),
+	ARMPMU_RUNTIME_PM	= BIT(13),
 };
 
 /**
@@ -387,6 +423,12 @@ enum armpmu_flag {
  * @nr_irqs: The length of @irqs.
  * @window_ns: With %ARMPMU_WINDOWED, the shortest time that the block counts
  *	for. Given that, no count depends on the interrupt.
+ * @identify: System PMUs only. Read the ID registers, and complete &arm_pmu.desc
+ *	but for @cpus and the flags about CPUs, clocks and power. Return zero, or
+ *	a negative errno after logging the cause. It is called once, with clocks
+ *	and power on, and may sleep. With %ARMPMU_STRICT_CPUS it runs on one of
+ *	@cpus. While they are all offline, registration returns -EPROBE_DEFER, and
+ *	the core has the device probed again when one comes up.
  *
  * Zero is the default for every member. The core copies the structure, so a
  * probe may build it on the stack, but what it points to must last.
@@ -417,6 +459,7 @@ struct armpmu_desc {
 	unsigned int nr_irqs;
 
 	u64 window_ns;
+	int (*identify)(struct arm_pmu *pmu);
 };
 
 /**
@@ -433,8 +476,8 @@ struct armpmu_desc {
  * @reg_pmmir: For KVM: the CPU's PMMIR.
  * @map_pmuv3_event: For KVM: always %NULL, as no backend imitates PMUv3.
  *
- * Only &armpmu_cpu_desc.identify may write to this: to @desc, and to the members
- * that are for KVM. Everywhere else, a backend only reads it.
+ * Only &armpmu_desc.identify and &armpmu_cpu_desc.identify may write to this: to
+ * @desc, and to the members that are for KVM. Everywhere else, a backend only reads it.
  */
 struct arm_pmu {
 	struct pmu pmu;
@@ -464,6 +507,11 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
  * @desc: The description.
  *
  * The calling module cannot be unloaded while an event is open.
+ *
+ * A driver that has the device for another purpose may call this too, at any
+ * initcall level. The core leaves its driver data alone, and a failure leaves
+ * nothing behind. It passes its own mapping in &armpmu_desc.base, and names the
+ * PMU's interrupts or sets %ARMPMU_NO_IRQ.
  *
  * Context: May sleep.
  * Return: The PMU, or an error pointer after logging the cause.

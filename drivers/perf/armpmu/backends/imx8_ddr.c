@@ -8,7 +8,6 @@
  * when it is full.
  */
 #include <linux/bitfield.h>
-#include <linux/clk.h>
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/perf/armpmu.h>
@@ -217,6 +216,11 @@ static const struct arm_pmu_ops ddr_ops = {
 	.map = ddr_map,
 };
 
+static int ddr_identify(struct arm_pmu *pmu)
+{
+	return readl(pmu->desc.base[0] + DDR_CTRL(0)) == U32_MAX ? armpmu_all_ones(pmu->dev) : 0;
+}
+
 static int ddr_probe(struct platform_device *pdev)
 {
 	const struct ddr_model *model = of_device_get_match_data(&pdev->dev);
@@ -233,6 +237,7 @@ static int ddr_probe(struct platform_device *pdev)
 		/* Bytes on a 32-bit LPDDR4-4000 bus, or else a cycle at 2 GHz. */
 		.max_rate = model->filter == DDR_SHARED_IN_BYTES ? 16000000000 : 2000000000,
 		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO |
+			 ARMPMU_GATE_CLOCKS | ARMPMU_RUNTIME_PM |
 			 (model->filter == DDR_SHARED_IN_BYTES ? ARMPMU_ZERO_EACH_POLL : 0),
 		.fields = ddr_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
@@ -241,20 +246,13 @@ static int ddr_probe(struct platform_device *pdev)
 			model->dram_block ? NULL : ddr_controller_events,
 		},
 		.caps = ddr_caps[model->filter],
+		.identify = ddr_identify,
 	};
 	struct device *dev = &pdev->dev;
-	int err;
-
-	err = PTR_ERR_OR_ZERO(devm_clk_get_optional_enabled(dev, "ipg")) ?:
-	      PTR_ERR_OR_ZERO(devm_clk_get_optional_enabled(dev, "cnt"));
-	if (err)
-		return dev_err_probe(dev, err, "cannot enable the clocks\n");
 
 	desc.base[0] = devm_armpmu_ioremap(dev, 0, DDR_SIZE);
 	if (IS_ERR(desc.base[0]))
 		return PTR_ERR(desc.base[0]);
-	if (readl(desc.base[0] + DDR_CTRL(0)) == U32_MAX)
-		return armpmu_all_ones(dev);
 
 	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
 }

@@ -45,6 +45,7 @@ enum armpmu_down {
 	ARMPMU_DOWN_ASLEEP	= BIT(2),	/* The machine is suspended. */
 	ARMPMU_DOWN_BACKEND	= BIT(3),	/* The backend has called armpmu_suspend(). */
 	ARMPMU_DOWN_FOR_GOOD	= BIT(4),	/* The machine or the driver is going away. */
+	ARMPMU_DOWN_UNSUPPLIED	= BIT(5),	/* With no event open, clocks or power are off. */
 };
 
 enum armpmu_irq_health {
@@ -104,8 +105,11 @@ struct armpmu_core {
 	     slot < (owner)->slots + (owner)->nr_slots; slot++)				\
 		if (slot->state == ARMPMU_ABSENT) {} else
 
-#define armpmu_for_each_field(field, desc) \
-	for (const struct armpmu_field *field = (desc)->fields; field && field->name; field++)
+/* This leaves out the fields that the instance lacks. */
+#define armpmu_for_each_field(field, core)						\
+	for (const struct armpmu_field *field = (core)->pmu.desc.fields;		\
+	     field && field->name; field++)						\
+		if ((core)->ops.has_field && !(core)->ops.has_field(&(core)->pmu, field)) {} else
 
 #define armpmu_for_each_event(event, desc)						\
 	for (int __table = 0; __table < ARMPMU_MAX_EVENT_TABLES; __table++)		\
@@ -192,6 +196,24 @@ bool armpmu_lists_cpu(const struct device_node *node, const char *property, int 
 int armpmu_configure(struct armpmu_core *core, const struct perf_event_attr *attr, u64 code,
 		     struct armpmu_config *config);
 
+/* fields.c */
+struct armpmu_bits {
+	unsigned int word;
+	u64 mask;
+};
+
+extern const char * const armpmu_word_names[ARMPMU_CONFIG_WORDS];
+struct armpmu_bits armpmu_field_bits(const struct armpmu_field *field);
+unsigned int armpmu_field_width(const struct armpmu_field *field);
+u64 armpmu_field_reach(const struct armpmu_field *field);
+void armpmu_scatter(const struct armpmu_field *field, u64 value, u64 *words);
+int armpmu_decode_words(struct armpmu_core *core, const u64 *words, struct armpmu_config *config);
+int armpmu_decode(struct armpmu_core *core, const struct perf_event_attr *attr,
+		  struct armpmu_config *config);
+const struct armpmu_field *armpmu_find_field(struct armpmu_core *core, const char *name);
+u64 armpmu_code_bits(struct armpmu_core *core);
+int armpmu_check_fields(struct armpmu_core *core);
+
 /* pmu.c */
 void armpmu_init_core(struct armpmu_core *core, struct device *dev, const struct armpmu_desc *desc,
 		      const struct armpmu_scope *scope);
@@ -207,6 +229,12 @@ void armpmu_irq_was_late(struct armpmu_core *core, enum armpmu_irq_health *healt
 
 /* sysfs.c */
 int armpmu_init_sysfs(struct armpmu_core *core);
+
+/* terms.c */
+bool armpmu_is_term_name(const char *name);
+const char *armpmu_terms_of(struct armpmu_core *core, const struct armpmu_event *event);
+const char *armpmu_scale_of(struct armpmu_core *core, const struct armpmu_event *event);
+int armpmu_check_events(struct armpmu_core *core);
 
 /* debugfs.c */
 void armpmu_debugfs_add(struct armpmu_core *core, struct dentry *folder);

@@ -114,39 +114,6 @@ static int armpmu_check_ops(struct armpmu_core *core)
 	return fault(core, "overflow: %d is no mode\n", desc->overflow);
 }
 
-static int armpmu_check_fields(struct armpmu_core *core)
-{
-	const struct armpmu_desc *desc = &core->pmu.desc;
-	u64 used[ARMPMU_CONFIG_WORDS] = {};
-	u64 code_bits = 0;
-
-	armpmu_for_each_field(field, desc) {
-		if (field->word >= ARMPMU_CONFIG_WORDS || field->low > field->high ||
-		    field->high > 63 || field->shift + field->high - field->low > 63)
-			return fault(core, "fields: the bits of \"%s\" are out of range\n",
-				     field->name);
-		if (used[field->word] & GENMASK_ULL(field->high, field->low))
-			return fault(core, "fields: \"%s\" overlaps an earlier one\n", field->name);
-
-		used[field->word] |= GENMASK_ULL(field->high, field->low);
-		if (field->role == ARMPMU_TO_CODE)
-			code_bits |= GENMASK_ULL(field->high - field->low, 0) << field->shift;
-	}
-	if (!code_bits)
-		return fault(core, "fields: none gives the event code\n");
-
-	armpmu_for_each_event(event, desc) {
-		if (!event->terms)
-			return fault(core, "events: \"%s\" has no terms\n", event->name);
-		if (event->code & ~code_bits)
-			return fault(core, "events: the code of \"%s\" does not fit the fields\n",
-				     event->name);
-	}
-	if (!desc->events[0] && !(desc->flags & ARMPMU_RAW_CODES))
-		return fault(core, "events: there are none, and flags lacks ARMPMU_RAW_CODES\n");
-	return 0;
-}
-
 int armpmu_check_desc(struct armpmu_core *core)
 {
 	const struct armpmu_desc *desc = &core->pmu.desc;
@@ -154,15 +121,14 @@ int armpmu_check_desc(struct armpmu_core *core)
 
 	if (!desc->name || !*desc->name || strpbrk(desc->name, "/, "))
 		return fault(core, "name: required, without a slash, comma or space\n");
-	if ((desc->flags & ARMPMU_STRICT_CPUS) && !desc->cpus)
-		return fault(core, "cpus: required by ARMPMU_STRICT_CPUS\n");
-	if (desc->cpus && cpumask_empty(desc->cpus))
-		return fault(core, "cpus: there are none\n");
 	if (desc->nr_irqs && !desc->irqs)
 		return fault(core, "irqs: required by nr_irqs\n");
 
-	/* First, because the register library trusts them. */
+	/* These two come first, because the register library trusts them. */
 	ret = armpmu_check_banks(core);
+	if (ret)
+		return ret;
+	ret = armpmu_check_fields(core);
 	if (ret)
 		return ret;
 	if (desc->regs) {
@@ -174,5 +140,5 @@ int armpmu_check_desc(struct armpmu_core *core)
 	ret = armpmu_check_ops(core);
 	if (ret)
 		return ret;
-	return armpmu_check_fields(core);
+	return armpmu_check_events(core);
 }

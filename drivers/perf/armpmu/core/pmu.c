@@ -220,13 +220,19 @@ int armpmu_publish(struct armpmu_core *core)
 	return 0;
 }
 
-int __init armpmu_core_init(void)
+/* This may be called more than once, and before debugfs has started. */
+int armpmu_core_init(void)
 {
-	int ret = class_register(&armpmu_class);
+	struct armpmu_core *core;
 
-	if (!ret)
+	guard(mutex)(&armpmu_list_mutex);
+	if (IS_ERR_OR_NULL(armpmu_debugfs)) {
 		armpmu_debugfs = debugfs_create_dir("armpmu", NULL);
-	return ret;
+		list_for_each_entry(core, &armpmu_list, entry)
+			if (IS_ERR(core->debugfs))
+				armpmu_debugfs_add(core, armpmu_debugfs);
+	}
+	return class_is_registered(&armpmu_class) ? 0 : class_register(&armpmu_class);
 }
 
 void armpmu_core_exit(void)

@@ -64,23 +64,27 @@ static struct armpmu_folder armpmu_top_folder(struct armpmu_core *core)
 	return top;
 }
 
+static const char *armpmu_format_of(struct armpmu_folder *folder, const struct armpmu_field *field)
+{
+	if (field->format)
+		return field->format;
+	if (field->low == field->high)
+		return armpmu_format(folder, "%s:%u", armpmu_word_names[field->word], field->low);
+	return armpmu_format(folder, "%s:%u-%u", armpmu_word_names[field->word], field->low,
+			     field->high);
+}
+
 static struct armpmu_folder armpmu_format_folder(struct armpmu_core *core)
 {
-	static const char * const words[ARMPMU_CONFIG_WORDS] = {
-		"config", "config1", "config2", "config3"
-	};
 	struct armpmu_folder format;
 	unsigned int room = 0;
 
-	armpmu_for_each_field(field, &core->pmu.desc)
+	armpmu_for_each_field(field, core)
 		room++;
 	format = armpmu_new_folder(core->pmu.dev, "format", room);
 
-	armpmu_for_each_field(field, &core->pmu.desc)
-		armpmu_add_text(&format, field->name, field->low == field->high ?
-				armpmu_format(&format, "%s:%u", words[field->word], field->low) :
-				armpmu_format(&format, "%s:%u-%u", words[field->word], field->low,
-					      field->high));
+	armpmu_for_each_field(field, core)
+		armpmu_add_text(&format, field->name, armpmu_format_of(&format, field));
 	return format;
 }
 
@@ -96,13 +100,13 @@ static struct armpmu_folder armpmu_events_folder(struct armpmu_core *core)
 	armpmu_for_each_event(event, &core->pmu.desc) {
 		if (!armpmu_has_event(core, event->code))
 			continue;
-		armpmu_add_text(&events, event->name, event->terms);
+		armpmu_add_text(&events, event->name, armpmu_terms_of(core, event));
 		if (event->unit)
 			armpmu_add_text(&events, armpmu_format(&events, "%s.unit", event->name),
 					event->unit);
 		if (event->scale)
 			armpmu_add_text(&events, armpmu_format(&events, "%s.scale", event->name),
-					event->scale);
+					armpmu_scale_of(core, event));
 	}
 	return events;
 }

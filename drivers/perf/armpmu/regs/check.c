@@ -5,6 +5,7 @@
 #include <linux/device.h>
 #include <linux/export.h>
 
+#include "../core/core.h"
 #include "regs.h"
 
 static bool is_per_counter(const struct armpmu_reg *reg)
@@ -225,7 +226,7 @@ static int check_neighbours(struct arm_pmu *pmu, const struct member *a, const s
 }
 
 /* Without a map op, whatever users type goes straight to a register. */
-static int check_fields(struct arm_pmu *pmu)
+static int check_fields(struct arm_pmu *pmu, const struct arm_pmu_ops *ops)
 {
 	const struct armpmu_regs *regs = pmu->desc.regs;
 	const struct member targets[] = {
@@ -234,19 +235,20 @@ static int check_fields(struct arm_pmu *pmu)
 		[ARMPMU_TO_FILTER2] = { "filter2", &regs->filter2 },
 		[ARMPMU_TO_SHARED] = { "shared", &regs->shared },
 	};
-	const struct armpmu_field *field;
 
-	for (field = pmu->desc.fields; field && field->name; field++) {
+	for (const struct armpmu_field *field = pmu->desc.fields; field && field->name; field++) {
 		const struct member *target;
 
-		if (field->role >= ARRAY_SIZE(targets))
+		if (field->role >= ARRAY_SIZE(targets) ||
+		    (ops->has_field && !ops->has_field(pmu, field)))
 			continue;
 
 		target = &targets[field->role];
 		if (!target->reg->mask && field->role == ARMPMU_TO_CODE)
 			continue;
-		if (field->shift + field->high - field->low >= width_of(target->reg))
-			return bad_member(pmu, target->name, "has no room for the field \"%s\"",
+		if (fls64(armpmu_field_reach(field)) > width_of(target->reg))
+			return bad_member(pmu, target->name,
+					  "has no room for the field \"%s\", which may need a width",
 					  field->name);
 	}
 
@@ -280,7 +282,7 @@ static int check_meaning(struct arm_pmu *pmu, const struct arm_pmu_ops *ops)
 			return bad_member(pmu, "select", "is missing for counter %u", n);
 	}
 
-	return ops->map || ops->select || ops->start ? 0 : check_fields(pmu);
+	return ops->map || ops->select || ops->start ? 0 : check_fields(pmu, ops);
 }
 
 /*

@@ -14,6 +14,7 @@ static void armpmu_system_destroy(struct perf_event *event)
 	scoped_guard(mutex, &to_armpmu_system(event->pmu)->events_mutex)
 		list_del(&own->entry);
 	kfree(own);
+	armpmu_supplies_put(to_armpmu_system(event->pmu));
 }
 
 int armpmu_system_event_init(struct perf_event *event)
@@ -41,6 +42,8 @@ int armpmu_system_event_init(struct perf_event *event)
 	ret = armpmu_configure(&sys->core, &event->attr, 0, &own->config);
 	if (!ret)
 		ret = armpmu_check_group(event, pmu->desc.banks);
+	if (!ret)
+		ret = armpmu_supplies_get(sys);
 	if (ret) {
 		event->pmu_private = NULL;
 		kfree(own);

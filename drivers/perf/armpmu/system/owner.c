@@ -8,7 +8,7 @@
 
 #include "system.h"
 
-static enum cpuhp_state armpmu_hotplug_state;
+static enum cpuhp_state armpmu_hotplug_state, armpmu_probe_state;
 
 static void armpmu_set_down_here(struct armpmu_system *sys, enum armpmu_down reason, bool down)
 {
@@ -49,22 +49,28 @@ struct armpmu_transition {
 	struct armpmu_system *sys;
 	enum armpmu_down reason;
 	bool down;
+	bool done;
 };
 
 static void armpmu_make_transition(void *data)
 {
 	struct armpmu_transition *transition = data;
+	struct armpmu_system *sys = transition->sys;
 
-	armpmu_set_down_here(transition->sys, transition->reason, transition->down);
+	guard(armpmu_system)(sys);
+	transition->done = smp_processor_id() == READ_ONCE(sys->owner);
+	if (transition->done)
+		armpmu_system_set_down(sys, transition->reason, transition->down);
 }
 
+/* CPU hotplug's lock cannot be taken under perf's mutexes, so this follows an owner that moves. */
 void armpmu_system_set_down_on_owner(struct armpmu_core *core, enum armpmu_down reason, bool down)
 {
 	struct armpmu_transition transition = { to_armpmu_system(&core->pmu.pmu), reason, down };
 
-	cpus_read_lock();
-	smp_call_function_single(transition.sys->owner, armpmu_make_transition, &transition, true);
-	cpus_read_unlock();
+	while (!transition.done)
+		smp_call_function_single(READ_ONCE(transition.sys->owner), armpmu_make_transition,
+					 &transition, true);
 }
 
 static int armpmu_cluster_notify(struct notifier_block *block, unsigned long action, void *unused)
@@ -183,13 +189,28 @@ int armpmu_system_follow_cpus(struct armpmu_system *sys)
 	return devm_add_action_or_reset(sys->core.pmu.dev, armpmu_ignore_cpus, sys);
 }
 
-int __init armpmu_system_init(void)
+/* This may be called more than once. */
+int armpmu_system_init(void)
 {
-	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/armpmu:online",
-					    armpmu_cpu_online, armpmu_cpu_offline);
+	static DEFINE_MUTEX(mutex);
+	int state;
 
+	guard(mutex)(&mutex);
+	if (armpmu_hotplug_state)
+		return 0;
+
+	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perf/armpmu:probe",
+					  armpmu_wake_waiters, NULL);
 	if (state < 0)
 		return state;
+	armpmu_probe_state = state;
+
+	state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/armpmu:online",
+					armpmu_cpu_online, armpmu_cpu_offline);
+	if (state < 0) {
+		cpuhp_remove_state_nocalls(armpmu_probe_state);
+		return state;
+	}
 	armpmu_hotplug_state = state;
 	return 0;
 }
@@ -197,4 +218,6 @@ int __init armpmu_system_init(void)
 void armpmu_system_exit(void)
 {
 	cpuhp_remove_multi_state(armpmu_hotplug_state);
+	cpuhp_remove_state_nocalls(armpmu_probe_state);
+	armpmu_forget_waiters();
 }

@@ -157,15 +157,41 @@ static void armpmu_stop_for_good(void *core)
 	armpmu_system_set_down_on_owner(core, ARMPMU_DOWN_FOR_GOOD, true);
 }
 
+/* Turn the block on, let the backend look at it, and check what the backend then says. */
+static int armpmu_complete_desc(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+	const struct armpmu_desc *desc = &core->pmu.desc;
+	struct device *dev = core->pmu.dev;
+	int ret;
+
+	if (!dev->driver || !dev->driver->suppress_bind_attrs)
+		return armpmu_bad_desc(core, "the driver must set suppress_bind_attrs\n");
+	if ((desc->flags & ARMPMU_STRICT_CPUS) && !desc->cpus)
+		return armpmu_bad_desc(core, "cpus: required by ARMPMU_STRICT_CPUS\n");
+	if (desc->cpus && cpumask_empty(desc->cpus))
+		return armpmu_bad_desc(core, "cpus: there are none\n");
+
+	ret = armpmu_supplies_init(sys);
+	if (ret)
+		return ret;
+	ret = armpmu_system_identify(sys);
+	if (ret)
+		return ret;
+	return armpmu_check_desc(core);
+}
+
 static int armpmu_system_register(struct armpmu_system *sys)
 {
 	struct armpmu_core *core = &sys->core;
 	struct device *dev = core->pmu.dev;
 	int nr_irqs, ret;
 
-	if (!dev->driver || !dev->driver->suppress_bind_attrs)
-		return armpmu_bad_desc(core, "the driver must set suppress_bind_attrs\n");
-	ret = armpmu_check_desc(core);
+	/* A driver that has its node for another purpose may probe before the core's initcall. */
+	ret = armpmu_core_init() ?: armpmu_system_init();
+	if (ret)
+		return ret;
+	ret = armpmu_complete_desc(sys);
 	if (ret)
 		return ret;
 
@@ -221,6 +247,7 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
 	}
 
 	devres_remove_group(dev, group);
+	armpmu_supplies_put(sys);
 	return &sys->core.pmu;
 }
 EXPORT_SYMBOL_GPL(__devm_armpmu_register);

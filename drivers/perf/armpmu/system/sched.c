@@ -16,8 +16,7 @@ void armpmu_system_quiet(struct armpmu_system *sys)
 	lockdep_assert_held(&sys->lock);
 	armpmu_assert(!sys->nr_counting);
 	sys->block = ARMPMU_UNUSED;
-	sys->ever_reset = true;
-	sys->needs_reset = false;
+	sys->reset = ARMPMU_RESET_DONE;
 	if (ops->reset) {
 		ops->reset(pmu);
 		return;
@@ -131,13 +130,17 @@ void armpmu_system_recover(struct armpmu_system *sys)
 	armpmu_system_start_all(sys);
 }
 
-/* A block that is not in use is left alone, but for its first and its last reset. */
+/*
+ * A block that is not in use is left alone, but for its first reset, and for one
+ * that lowers its interrupt before nothing can answer that any more.
+ */
 void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, bool down)
 {
+	bool must_quiet = reason & (ARMPMU_DOWN_FOR_GOOD | ARMPMU_DOWN_UNSUPPLIED);
 	bool was_down = sys->down;
 
 	lockdep_assert_held(&sys->lock);
-	if (down && !was_down && (sys->block != ARMPMU_UNUSED || reason == ARMPMU_DOWN_FOR_GOOD)) {
+	if (down && !was_down && (sys->block != ARMPMU_UNUSED || must_quiet)) {
 		armpmu_system_check(sys);
 		armpmu_pause(sys);
 		armpmu_for_each_slot(slot, sys)
@@ -148,9 +151,10 @@ void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, 
 
 	sys->down = down ? sys->down | reason : sys->down & ~reason;
 	if (was_down && !sys->down) {
-		sys->needs_reset = true;
-		if (!sys->ever_reset)
+		if (sys->reset == ARMPMU_NEVER_RESET)
 			armpmu_system_quiet(sys);
+		else
+			sys->reset = ARMPMU_RESET_DUE;
 		armpmu_system_start_all(sys);
 	}
 }

@@ -26,6 +26,21 @@ enum armpmu_reload {
 	ARMPMU_RELOAD_ZERO,	/* It must never reach the end of its range. */
 };
 
+enum armpmu_reset {
+	ARMPMU_NEVER_RESET,	/* No CPU has been able to reach the block yet. */
+	ARMPMU_RESET_DUE,	/* Power has returned, so no other op may come first. */
+	ARMPMU_RESET_DONE,
+};
+
+/* What the core turns on for as long as an event is open. */
+struct armpmu_supplies {
+	struct clk_bulk_data *clocks;
+	int nr_clocks;
+	bool runtime_pm;
+	struct mutex mutex;		/* It guards the next. */
+	unsigned int users;
+};
+
 struct armpmu_system {
 	struct armpmu_core core;
 	enum armpmu_reload reload;
@@ -33,6 +48,7 @@ struct armpmu_system {
 	u64 poll_ns;			/* It is zero if the counters need no polling. */
 	struct hrtimer timer;
 	struct notifier_block cluster;
+	struct armpmu_supplies supplies;
 
 	/* CPU hotplug's lock guards these. */
 	int owner;
@@ -53,8 +69,7 @@ struct armpmu_system {
 	unsigned int down;		/* Bits of enum armpmu_down. */
 	unsigned int nr_added;		/* So many events have a counter... */
 	unsigned int nr_counting;	/* ...and so many of those are started. */
-	bool ever_reset;
-	bool needs_reset;		/* Power has returned, so no other op may come first. */
+	enum armpmu_reset reset;
 	bool can_check;			/* ops.is_set_up has been seen to say yes. */
 	bool reloaded;			/* A reload has paused the block since its reset. */
 	enum armpmu_irq_health irq_health;
@@ -103,6 +118,11 @@ static inline bool armpmu_system_reaches(struct armpmu_system *sys, unsigned int
 /* event.c */
 int armpmu_system_event_init(struct perf_event *event);
 
+/* identify.c */
+int armpmu_system_identify(struct armpmu_system *sys);
+int armpmu_wake_waiters(unsigned int cpu);
+void armpmu_forget_waiters(void);
+
 /* overflow.c */
 int armpmu_system_plan(struct armpmu_system *sys);
 u64 armpmu_system_poll_ns(const struct armpmu_system *sys);
@@ -126,5 +146,10 @@ void armpmu_system_settle(struct armpmu_system *sys);
 void armpmu_system_start_all(struct armpmu_system *sys);
 void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, bool down);
 void armpmu_system_init_pmu(struct pmu *pmu);
+
+/* supply.c */
+int armpmu_supplies_init(struct armpmu_system *sys);
+int armpmu_supplies_get(struct armpmu_system *sys);
+void armpmu_supplies_put(struct armpmu_system *sys);
 
 #endif /* _ARMPMU_SYSTEM_H */

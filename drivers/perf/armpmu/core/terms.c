@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text of a named event. perf must be able to parse it, and to get the event's code from it. */
+
+#include <linux/device.h>
+#include <linux/string.h>
+
+#include "core.h"
+
+#define ARMPMU_DIGITS		"0123456789"
+#define ARMPMU_LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define ARMPMU_MAX_TERM		128
+
+/* Whether perf takes this for one word, between a PMU's slashes. */
+bool armpmu_is_term_name(const char *name)
+{
+	return strspn(name, ARMPMU_LETTERS ARMPMU_DIGITS) &&
+	       name[strspn(name, ARMPMU_DIGITS)] &&
+	       !name[strspn(name, ARMPMU_LETTERS ARMPMU_DIGITS "-.:")];
+}
+
+/* Add "name", "name=number" or "name=?" to @words, as perf would. perf has no octal. */
+static bool armpmu_parse_term(struct armpmu_core *core, char *term, u64 *words)
+{
+	const char *name = strim(strsep(&term, "="));
+	const char *number = term ? strim(term) : "1";
+	const struct armpmu_field *field = armpmu_find_field(core, name);
+	int word = match_string(armpmu_word_names, ARMPMU_CONFIG_WORDS, name);
+	u64 value = 0;
+
+	if (strcmp(number, "?") && kstrtou64(number, strstarts(number, "0x") ? 16 : 10, &value))
+		return false;
+
+	if (field) {
+		armpmu_scatter(field, value, words);
+		return fls64(value) <= armpmu_field_width(field);
+	}
+	if (word >= 0)
+		words[word] |= value;
+	return word >= 0 || !strcmp(name, "period");
+}
+
+static bool armpmu_parse_terms(struct armpmu_core *core, const char *terms, u64 *words)
+{
+	do {
+		size_t length = strcspn(terms, ",");
+		char term[ARMPMU_MAX_TERM] = {};
+
+		if (length >= sizeof(term))
+			return false;
+		memcpy(term, terms, length);
+		if (!armpmu_parse_term(core, term, words))
+			return false;
+		terms += length;
+	} while (*terms++);
+	return true;
+}
+
+static bool armpmu_terms_give(struct armpmu_core *core, const char *terms, u64 code)
+{
+	u64 words[ARMPMU_CONFIG_WORDS] = {};
+	struct armpmu_config config = {};
+
+	return armpmu_parse_terms(core, terms, words) &&
+	       !armpmu_decode_words(core, words, &config) && config.code == code;
+}
+
+/* The text of the event's file, or NULL without memory. */
+const char *armpmu_terms_of(struct armpmu_core *core, const struct armpmu_event *event)
+{
+	const char *terms = "";
+	u64 given = 0;
+
+	if (event->terms)
+		return event->terms;
+	/* A number keeps its spelling, because a ported driver's files must not change. */
+	if (event->as_written && armpmu_terms_give(core, event->as_written, event->code))
+		return event->as_written;
+
+	armpmu_for_each_field(field, core) {
+		u64 reach = armpmu_field_reach(field);
+
+		/* Of two names for the same bits, the first will do. */
+		if (!terms || field->role != ARMPMU_TO_CODE || !(reach & ~given))
+			continue;
+		terms = devm_kasprintf(core->pmu.dev, GFP_KERNEL, "%s%s%s=0x%llx", terms,
+				       given ? "," : "", field->name,
+				       (event->code & reach) >> field->shift);
+		given |= reach;
+	}
+	return terms;
+}
+
+/* perf reads a scale with strtod(), and takes no notice of where that stops. */
+static bool armpmu_is_decimal(const char *text)
+{
+	size_t digits = strspn(text, ARMPMU_DIGITS);
+
+	text += digits;
+	if (*text == '.') {
+		digits += strspn(++text, ARMPMU_DIGITS);
+		text += strspn(text, ARMPMU_DIGITS);
+	}
+	if (digits && (*text == 'e' || *text == 'E')) {
+		text += 1 + (text[1] == '-' || text[1] == '+');
+		digits = strspn(text, ARMPMU_DIGITS);
+		text += digits;
+	}
+	return digits && !*skip_spaces(text);
+}
+
+/* The text of the event's scale, which it must have, or NULL without memory. */
+const char *armpmu_scale_of(struct armpmu_core *core, const struct armpmu_event *event)
+{
+	if (armpmu_is_decimal(event->scale))
+		return event->scale;
+	return devm_kasprintf(core->pmu.dev, GFP_KERNEL, "%ue-6", event->bytes);
+}
+
+static bool armpmu_is_first_of_its_name(struct armpmu_core *core, const struct armpmu_event *event)
+{
+	armpmu_for_each_event(other, &core->pmu.desc)
+		if (!strcmp(other->name, event->name) && armpmu_has_event(core, other->code))
+			return other == event;
+	return false;
+}
+
+static const char *armpmu_event_fault(struct armpmu_core *core, const struct armpmu_event *event)
+{
+	u64 words[ARMPMU_CONFIG_WORDS] = {};
+
+	if (!armpmu_is_term_name(event->name))
+		return "is no name that perf can parse";
+	if (armpmu_find_field(core, event->name) || !armpmu_is_first_of_its_name(core, event))
+		return "is the name of a field or of an earlier event";
+	if (event->code & ~armpmu_code_bits(core))
+		return "has a code that does not fit the fields";
+	if (event->terms && !armpmu_parse_terms(core, event->terms, words))
+		return "has terms that are not fields with numbers that fit";
+	if (event->scale && !event->bytes && !armpmu_is_decimal(event->scale))
+		return "has a scale that is not a decimal number";
+	return NULL;
+}
+
+int armpmu_check_events(struct armpmu_core *core)
+{
+	const struct armpmu_desc *desc = &core->pmu.desc;
+
+	if (!desc->events[0] && !(desc->flags & ARMPMU_RAW_CODES))
+		return armpmu_bad_desc(core,
+				       "events: there are none, and flags lacks ARMPMU_RAW_CODES\n");
+
+	armpmu_for_each_event(event, desc) {
+		const char *fault = armpmu_has_event(core, event->code) ?
+				    armpmu_event_fault(core, event) : NULL;
+
+		if (fault)
+			return armpmu_bad_desc(core, "events: \"%s\" %s\n", event->name, fault);
+	}
+	return 0;
+}
