@@ -5,13 +5,13 @@ import os
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lab.base import sources
 from lab.base.cache import CACHE, TIED
 from lab.images import guest, kernel, modules, qemu
-from lab.machine import devicetree, harsh, initramfs
+from lab.machine import devicetree, distro, harsh, initramfs
 from lab.machine.boards import BOARDS
 
 KERNEL_TROUBLE = re.compile(r"^\[[ \d.]+\] +(WARNING:|BUG:|Kernel panic|Internal error|"
@@ -30,6 +30,8 @@ class Boot:
     version: str = "6.12"
     flavours: tuple[str, ...] = ()
     perf_fixes: bool = False
+    #: DISTRO=1, which only an arm64 board takes.
+    like_a_distro: bool = field(default_factory=distro.by_default.get)
     cpus: int = 2
     icount: bool = False
     share: Path | None = None
@@ -58,7 +60,8 @@ class Boot:
 
     @property
     def kernel(self) -> kernel.Kernel:
-        return kernel.Kernel(BOARDS[self.board].arch, self.version, self.drivers, self.flavours,
+        flavours = (*self.flavours, distro.FLAVOUR) if self.like_a_distro else self.flavours
+        return kernel.Kernel(BOARDS[self.board].arch, self.version, self.drivers, flavours,
                              self.perf_fixes)
 
 
@@ -91,6 +94,10 @@ class Outcome:
 
 def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
     board = BOARDS[boot.board]
+    if boot.like_a_distro:
+        boot = replace(boot, dts=distro.dts(boot.board, boot.cpus) + boot.dts,
+                       append=f"{distro.append(boot.cpus)} {boot.append}",
+                       qemu_args=(*distro.qemu_args(boot.board, boot.cpus), *boot.qemu_args))
     dtb = boot.dtb or devicetree.build(boot.board, boot.cpus, sources.linux(boot.version), boot.dts,
                                        users=boot.dts_file)
     return [

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lab.base import tap
-from lab.machine import boot
+from lab.machine import boot, harsh
 from lab.machine.boot import Boot
 from lab.suites import Case, beside_mainline, selftests, tap_case
 
@@ -15,6 +15,8 @@ from lab.suites import Case, beside_mainline, selftests, tap_case
 MACHINES = {
     "virt-a15": "virt pmu=armv7_cortex_a15",
     "vexpress-a9": "pmu=armv7_cortex_a9",
+    "sabrelite": "pmu=armv7_cortex_a9",
+    "imx8mp-evk": "pmu=armv8_cortex_a53 chained",
     "virt-vhe": "virt pmu=armv8_pmuv3",
     "virt-nvhe": "virt pmu=armv8_cortex_a57 chained",
     "virt-el1": "virt pmu=armv8_pmuv3",
@@ -92,6 +94,8 @@ PSEUDO_NMI = "irqchip.gicv3_pseudo_nmi=1"
 #: CPU 0 has 20 counters of 64 bits. CPU 1 has 6 of 32, as PMUv3.4 does.
 UNEVEN = ("-cpu", "cortex-a710,odd-pmu-counters=6,odd-pmu-version=5")
 ONLY_CPU_0 = _wired(OWN_SPI) + "&pmu { interrupt-affinity = <&cpu0>; };"
+#: Programs and fixtures that sleep through billions of cycles, which would take minutes to run.
+COUNTS_ASLEEP = {"wrap", "watchdog", "left_out", "uneven"}
 
 
 class Run(NamedTuple):
@@ -118,8 +122,11 @@ class Run(NamedTuple):
         machine = f"qemu counters=6 {MACHINES[self.board]} {self.machine}"
         machine += " perf-fixes" if self.perf_fixes else ""
         command = f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}"
+        never = (harsh.WFI_STOPS_CYCLES,) if COUNTS_ASLEEP & {
+            *self.tests, *" ".join(self.tests.values()).split()} else ()
         return Boot(self.board, command, version=version, cpus=self.cpus, dts=self.dts,
-                    append=self.append, qemu_args=self.qemu_args, perf_fixes=self.perf_fixes)
+                    append=self.append, qemu_args=self.qemu_args, perf_fixes=self.perf_fixes,
+                    never=never)
 
 
 SAMPLES = "any two_cpus filters"
@@ -140,6 +147,14 @@ RUNS = [
                               "sample": "any", "irq": "any"},
         append=ONE_OF_TWO, mainline_fails=ARMV7_FAILS),
     Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
+    Run("sabrelite", "sabrelite", {"count": "any model two_cpus", "sample": "any two_cpus",
+                                   "refuse": "any no_filters with_l2", "irq": "polled"},
+        "irq=shared", mainline_fails=None),
+    # Under icount the CPU that has the shared line gets its turn too late to pass it on.
+    Run("sabrelite-smp", "sabrelite", {"irq": "untimed"}, qemu_args=(), mainline_fails=None),
+    Run("sabrelite-wraps", "sabrelite", {"wrap": "shared"}, "irq=shared", qemu_args=FAST_CLOCK,
+        mainline_fails="every_cpu_counts"),
+    Run("imx8mp", "imx8mp-evk", PMUV3, mainline_fails=None),
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|only_rise"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),

@@ -38,6 +38,11 @@ def refusals(kernel: str) -> Iterator[Result]:
             ("a misspelt variable", "did you mean DRIVERS?", ["DRIVER=mainline"]),
             ("a variable in small letters", "did you mean BOARD?", ["board=virt-vhe"]),
             ("a command that is not text", "CMD is not UTF-8", [os.fsdecode(b"CMD=echo \xff")]),
+            ("a seed out of range", "SEED=-1 is not a number", ["HARSH=1", "SEED=-1"]),
+            ("a 32-bit distribution", "needs an arm64 board", ["DISTRO=1"]),
+            ("modules without a Kbuild", "has no Kbuild", [f"MODULES={REPO / 'dts'}"]),
+            ("models without a model", "has no model", [f"MODELS={REPO / 'dts'}"]),
+            ("two device trees", "cannot go with DTB", ["DTS=Makefile", "DTB=Makefile"]),
             ("a guest without KVM", "needs a board with KVM", ["GUEST=1", "BOARD=virt-a15"]),
             ("a guest without a command", "needs a CMD", ["GUEST=1", "CMD="])]:
         yield _gives(name, words, kernel, "CMD=true", *variables, fails=True)

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The KUnit tests of the core, over fake hardware, on every board."""
+"""The KUnit tests of the core, over fake hardware, on each kind of CPU."""
 
 from collections.abc import Iterator
 
 from lab.machine.boards import BOARDS
 from lab.machine.boot import Boot
 from lab.suites import Case, tap_case
+
+I_MX = ("sabrelite", "imx8mp-evk")
 
 COMMAND = """
 cd /sys/kernel/debug
@@ -19,5 +21,6 @@ modprobe armpmu_kunit seed={seed} && cat kunit/armpmu*/results"""
 
 def cases(version: str) -> Iterator[Case]:
     # Fixed, so that a run repeats; different, so that each board adds sequences.
-    for number, board in enumerate(BOARDS, 1):
+    # The fakes gain nothing from the i.MX boards, and the SABRE Lite's hotplug needs a fast host.
+    for number, board in enumerate((name for name in BOARDS if name not in I_MX), 1):
         yield tap_case(board, Boot(board, COMMAND.format(seed=number * 1000), version=version))

@@ -6,15 +6,18 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from lab.base import host, sources, tree
+from lab.base import host, sources, tap, tree
 from lab.base.cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
 from lab.base.tap import Result, check
+from lab.images import qemu
 from lab.images.kernel import CROSS_COMPILE, IMAGE
+from lab.machine import boot
 from lab.ship import install, patches, style
 from lab.suites import Case
 
@@ -228,11 +231,30 @@ def checkpatch(version: str) -> Iterator[Result]:
                               cwd=Path(scratch))
 
 
+def _run_kselftest(version: str, installed: Path, programs: set[str]) -> Iterator[Result]:
+    """As a user would on a board: nothing tells the tests what the machine is."""
+    outcome = boot.run(boot.Boot("imx8mp-evk", "./run_kselftest.sh", version=version,
+                                 share=installed, qemu_args=("-icount", "shift=0,sleep=off"),
+                                 timeout=1800))
+    yield check("the runner ends cleanly", not outcome.failure,
+                f"{outcome.failure}; the kernel's log is {outcome.log}")
+    for program in sorted(programs):
+        heading = f"selftests: {program.replace(':', ': ')}"
+        part = re.search(rf"^# {heading}\n(.*?)^(not )?ok \d+ {heading}", outcome.output,
+                         re.MULTILINE | re.DOTALL)
+        yield check(f"{program} runs and does not fail", part is not None and not part[2],
+                    part[1] if part else outcome.output[-2000:])
+    passed = [result for result in tap.parse(re.sub(r"(?m)^(# |.*)", "", outcome.output))
+              if result.verdict is tap.Verdict.PASSED]
+    yield check("enough of their tests apply to the board", len(passed) >= 100, str(len(passed)))
+
+
 def kselftest(version: str, arch: str) -> Iterator[Result]:
     folder = _installed(version) / tree.SELFTESTS
     with tempfile.TemporaryDirectory() as scratch:
         make: list[Arg] = ["make", f"-j{JOBS}", "-C", folder, "TARGETS=armpmu", f"ARCH={arch}",
-                           f"CROSS_COMPILE={CROSS_COMPILE[arch]}", f"O={scratch}"]
+                           f"CROSS_COMPILE={CROSS_COMPILE[arch]}", f"O={scratch}",
+                           "USERLDFLAGS=-static"]
         yield host.succeeds("build", *make)
         yield host.succeeds("install", *make, "install", f"INSTALL_PATH={scratch}/installed")
         listed = Path(scratch, "installed/kselftest-list.txt")
@@ -240,6 +262,24 @@ def kselftest(version: str, arch: str) -> Iterator[Result]:
                   for path in (folder / "armpmu").glob(pattern) if arch in IMAGE}
         found = set(listed.read_text().split()) if listed.exists() else set()
         yield check("the runner lists the tests of this architecture", found == wanted, str(found))
+        if arch == "arm64":
+            yield from _run_kselftest(version, listed.parent, wanted)
+
+
+def kunit_tool(version: str) -> Iterator[Result]:
+    """The kernel's own tool builds the tests in, from the .kunitconfig, and reads their results."""
+    linux = _installed(version)
+    objects = CACHE / f"{linux.parent.name}-kunit"
+    with lock(objects.name):
+        done = host.run(linux / "tools/testing/kunit/kunit.py", "run", "--arch=arm64",
+                        f"--cross_compile={CROSS_COMPILE['arm64']}", f"--build_dir={objects}",
+                        "--kunitconfig=drivers/perf/armpmu", "--qemu_args=-smp 2", "--timeout=900",
+                        cwd=linux, env={"PATH": f"{qemu.build()}:{os.environ['PATH']}"})
+    # The case that fails allocations needs a setting in debugfs, which nothing there can make.
+    totals = re.search(r"Ran \d+ tests: passed: (\d+), skipped: 1\b", done.stdout)
+    yield check("kunit.py passes them", not done.returncode and totals is not None and
+                int(totals[1]) > 200, "\n".join(line for line in done.stdout.splitlines()
+                                                if "[PASSED]" not in line))
 
 
 def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
@@ -285,6 +325,7 @@ def cases(version: str) -> Iterator[Case]:
         yield Case(quick.__name__.replace("_", "-"), functools.partial(quick, version))
     yield Case("checkpatch", functools.partial(checkpatch, version), slow=True)
     yield Case("installed-kernel", functools.partial(installed_kernel, version), slow=True)
+    yield Case("kunit-tool", functools.partial(kunit_tool, version), slow=True)
     for arch in CROSS_COMPILE:
         yield Case(f"kselftest-{arch}", functools.partial(kselftest, version, arch), slow=True)
     for arch in IMAGE:

@@ -8,10 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from lab.base import tap
-from lab.machine import boot
+from lab.machine import boot, harsh
 from lab.machine.boot import Boot
 from lab.suites import Case, beside_mainline, selftests, tap_case
-from lab.suites.cpu import DEEP_IDLE
+from lab.suites.cpu import DEEP_IDLE, ONE_OF_TWO
 
 #: A nanosecond is an instruction, and idle time takes none of the host's.
 SKIP_IDLE = ("-icount", "shift=0,sleep=off")
@@ -24,6 +24,7 @@ FITS, TOO_BIG = "256K 100", "8M 4"
 MEMWALK_LINES = {FITS: 100 * 256 * 1024 // 32, TOO_BIG: 4 * 8 * 1024 * 1024 // 32}
 AGREEMENT = 0.02
 
+SUPPLY = "0xc600000"
 KEXEC = "go-down-counting kexec"
 
 #: Counts by workload and event.
@@ -44,6 +45,8 @@ class Machine(NamedTuple):
     stuck: str = ""
     dts: str = ""
     qemu_args: tuple[str, ...] = ()
+    #: Only the first comes online.
+    cpus: int = 1
 
 
 def _device(options: str) -> tuple[str, str]:
@@ -63,6 +66,7 @@ def _pmcg_node(address: int, spi: int) -> str:
 DRREQ, DRHIT = L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
 EXACT = ("bursts_across_wraps", "exact_at_the_top_rate", "loss_is_logged",
          "twins_read_the_same")
+SUSPENDS = ("count_outlasts_suspend", "unused_block_is_not_touched")
 
 MACHINES = {
     "virt-a15": Machine("virt-a15", ("l2x0", "cci400"), stuck="cci400",
@@ -71,6 +75,10 @@ MACHINES = {
     # cannot interrupt itself, which the log line needs; STRICT tests that on the same kind of L2.
     "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT,
                            without=("loss_is_logged",)),
+    # No firmware suspends it, and a lone CPU of its four could not interrupt itself.
+    "sabrelite": Machine("sabrelite", ("l2x0",), SUSPENDS, L2_EVENTS, cpus=2),
+    "imx8mp-evk": Machine("imx8mp-evk", ("ddr0",), events=(
+        "imx8_ddr0/axid-read/", "imx8_ddr0/axid-write/", "imx8_ddr0/read-cycles/")),
     "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
                         events=("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
                                 "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
@@ -182,7 +190,8 @@ def _boot(machine: Machine, version: str, drivers: str = "armpmu") -> Boot:
     if drivers == "armpmu" and DRREQ in machine.events:
         command += _perf_stat("alias", "l2c_310/drreq/", FITS)
     return Boot(machine.board, command + selftests(*_tests(machine, drivers)), drivers, version,
-                cpus=1, dts=machine.dts, qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=600)
+                cpus=machine.cpus, append=ONE_OF_TWO, dts=machine.dts,
+                qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=600)
 
 
 def _counts(output: str) -> Counts:
@@ -264,6 +273,38 @@ def _part_name(version: str) -> Iterator[tap.Result]:
                     len(re.findall(r"^[1-9]\d*,", outcome.output, re.MULTILINE)) == 2, detail)
 
 
+def _supplies(version: str) -> Iterator[tap.Result]:
+    """The DDR PMU has a clock and a power domain, and faults if it is touched without either."""
+    outcome = boot.run(Boot(
+        "virt-vhe", f"""
+        echo "# idle: $(devmem {SUPPLY})"
+        perf stat -e imx8_ddr0/cycles/ sh -c 'echo "# counting: $(devmem {SUPPLY})"'
+        /selftests/system_count_test -T stuck_line -T {SLEEPS_IDLE} -v ddr0
+        echo "# closed: $(devmem {SUPPLY})"
+        """, version=version, cpus=1, always=(harsh.ACCESS_FAULTS,),
+        qemu_args=(*SKIP_IDLE, *_device(f"armpmu-supply,addr={SUPPLY},pmu=imx8_ddr0")),
+        dts=f"""&soc {{ supply: supply@c600000 {{
+            compatible = "example,supply"; reg = <{SUPPLY} 4>;
+            #clock-cells = <0>; #power-domain-cells = <0>;
+        }}; }};
+        &ddr_pmu {{ clocks = <&supply>; power-domains = <&supply>; }};"""))
+    yield from tap.parse(outcome.output)
+    for when, switches in {"idle": 0, "counting": 3, "closed": 0}.items():
+        yield tap.check(f"clock and power are {'on' if switches else 'off'} when {when}",
+                        f"# {when}: {switches:#010x}" in outcome.output and not outcome.failure,
+                        f"{outcome.output}{outcome.failure}; the kernel's log is {outcome.log}")
+
+
+def _early(version: str) -> Iterator[tap.Result]:
+    outcome = boot.run(Boot("virt-el1", "cat /sys/kernel/debug/armpmu/armpmu_early && perf stat "
+                            "-x, -e armpmu_early/microseconds/ sleep 1", version=version, cpus=1,
+                            append="armpmu_early.enable=1", qemu_args=SKIP_IDLE))
+    count = re.search(r"^(\d+),,armpmu_early", outcome.output, re.MULTILINE)
+    yield tap.check("the boot is clean", not outcome.failure, outcome.output + outcome.failure)
+    yield _near("a PMU from the first initcall level counts", int(count[1]) if count else 0, 1e6,
+                0.1)
+
+
 def _hotplug(version: str) -> Boot:
     tests = ("count_outlasts_its_owner", "no_unloading_under_an_event")
     return Boot("virt-vhe", _life(*(f"{kind}.{test}" for kind in ARM64_MODULES for test in tests),
@@ -323,6 +364,8 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("narrow", _boot(NARROW, version))
     yield tap_case("wide-l2", _boot(WIDE_L2, version))
     yield Case("part-name", partial(_part_name, version))
+    yield Case("supplies", partial(_supplies, version))
+    yield Case("early", partial(_early, version))
     yield tap_case("hotplug", _hotplug(version))
     yield tap_case("disabled-event-moves", _disabled_event_moves(version, False))
     yield tap_case("disabled-event-moves-perf-fixes", _disabled_event_moves(version, True),

@@ -23,7 +23,13 @@ def guide() -> Iterator[Result]:
     for name in ("armpmu_example.c", "example-bus-pmu.dtsi", "Kbuild"):
         code = (SAMPLE / name).read_text().split("\n", 1)[1].strip()
         yield check(f"it shows {name} as it is", textwrap.indent(code, "\t") in text)
-    yield check("it starts the model as the test does", EXAMPLE_MODEL in text)
+    model = (SAMPLE / "model/example.c").read_text()
+    excerpts = re.findall(r"^\tstatic .*?^\t};?$", text.partition("3. Describe")[0],
+                          re.MULTILINE | re.DOTALL)
+    yield check("it shows parts of the model as they are",
+                bool(excerpts) and all(textwrap.dedent(part) in model for part in excerpts))
+    yield check("it starts the model as the test does",
+                EXAMPLE_MODEL in text and EXAMPLE_MODEL in (SAMPLE / "model/devices").read_text())
 
 
 def _example(version: str, command: str) -> Boot:

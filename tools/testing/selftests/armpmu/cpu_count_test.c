@@ -194,9 +194,13 @@ TEST_F(two_cpus, cpu_event_counts_its_own_cpu)
 	hot_loop(20 * LOOP);
 	for (int cpu = 0; cpu < 2; cpu++)
 		perf_disable(fds[cpu]);
-	for (int cpu = 0; cpu < 2; cpu++)
-		EXPECT_NEAR((cpu + 1) * 10 * LOOP, perf_count(fds[cpu]),
-			    loop_slack(20 * LOOP) + ROUGHLY);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		/* Without a filter, one CPU's wait for the other counts too. */
+		uint64_t waiting = this_pmu_filters() ? 0 : 4 * LOOP;
+
+		EXPECT_NEAR((cpu + 1) * 10 * LOOP + waiting, perf_count(fds[cpu]),
+			    loop_slack(20 * LOOP) + ROUGHLY + waiting);
+	}
 }
 
 TEST_F(two_cpus, task_event_follows_its_task)
@@ -266,10 +270,12 @@ TEST_F(filters, inherited_event_adds_up_children)
 	EXPECT_NEAR(4 * LOOP, perf_count(family), ROUGHLY);
 }
 
-/* Go to perf's own hierarchy if it has one, or else to the unified one. */
+/* Go to perf's own hierarchy, or else to the unified one, which serves perf once it is in use. */
 static bool enter_cgroups(void)
 {
-	return (!chdir(CGROUPS "/perf_event") || !chdir(CGROUPS)) && !access("cgroup.procs", F_OK);
+	if (!chdir(CGROUPS "/perf_event"))
+		return !access("cgroup.procs", F_OK);
+	return !chdir(CGROUPS) && *(read_line("cgroup.subtree_control") ?: "");
 }
 
 static void one_loop(void)

@@ -269,4 +269,25 @@ TEST_F(filters, too_many_samples_are_throttled)
 	EXPECT_LT(samples, work / 500 / 2);
 }
 
+CPU_FIXTURE(late, this_pmu_filters() && hardware_is_harsh("late-irq"), "late interrupts in the lab")
+
+/* Each sample comes late, but the next period must start where the last one ended. */
+TEST_F(late, skid_is_counted_and_does_not_add_up)
+{
+	struct sampler sampler = sampler_open(loop_event(), PERIOD, 0);
+	uint64_t work = 400 * PERIOD + PERIOD / 2, skid = 0;
+
+	EXPECT_NEAR(work, count_loop(sampler.fd, work), 100);
+	EXPECT_EQ(400, ring_drain(&sampler.ring));
+
+	for (int round = 0; round < 20; round++) {
+		sampler = sampler_open(loop_event(), PERIOD, 0);
+		ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_REFRESH, 1));
+		hot_loop(2 * PERIOD);
+		skid += perf_count(sampler.fd) - PERIOD;
+	}
+	observed("a mean skid of %ju", (uintmax_t)skid / 20);
+	EXPECT_GT(skid / 20, 500);
+}
+
 TEST_HARNESS_MAIN

@@ -118,6 +118,16 @@ int kernel_log_count(int log, const char *text)
 	return count;
 }
 
+bool hardware_is_harsh(const char *behaviour)
+{
+	char *arguments = read_line("/proc/cmdline");
+	char *list = arguments ? strstr(arguments, "armpmu_lab.harsh=") : NULL;
+	bool found = list && strstr(strsep(&list, " "), behaviour);
+
+	free(arguments);
+	return found;
+}
+
 void observed(const char *format, ...)
 {
 	va_list args;

@@ -29,6 +29,9 @@ int suspend_to_idle(unsigned int seconds);
 int kernel_log_open(void);
 int kernel_log_count(int log, const char *text);
 
+/* Whether the lab has given the hardware this harsh behaviour, such as "late-irq". */
+bool hardware_is_harsh(const char *behaviour);
+
 /* Print a figure for the table of faults. */
 __printf(1, 2) void observed(const char *format, ...);
 
