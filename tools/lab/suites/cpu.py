@@ -19,7 +19,7 @@ MACHINES = {
     "imx8mp-evk": "pmu=armv8_cortex_a53 chained",
     "virt-vhe": "virt pmu=armv8_pmuv3",
     "virt-nvhe": "virt pmu=armv8_cortex_a57 chained",
-    "virt-el1": "virt pmu=armv8_pmuv3",
+    "virt-el1": "virt pmu=armv8_pmuv3 odd-counters=4",
     "virt-biglittle": "virt pmu=armv8_cortex_a53 chained biglittle",
 }
 

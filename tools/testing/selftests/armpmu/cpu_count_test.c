@@ -131,9 +131,10 @@ TEST_F(model, pmu_has_its_name)
 TEST_F(model, caps_tell_the_counters)
 {
 	char *counters = pmu_text(this_pmu(), "caps/counters");
+	char *fewest = hardware_is_harsh("unlike-cpus") ? machine_value("odd-counters") : NULL;
 
 	ASSERT_TRUE(!!counters);
-	EXPECT_STREQ(machine_value("counters"), counters);
+	EXPECT_STREQ(fewest ?: machine_value("counters"), counters);
 	EXPECT_STREQ("1", pmu_text(this_pmu(), "caps/fixed_counters"));
 }
 

@@ -251,6 +251,21 @@ TEST_F(polled, timer_runs_only_beside_an_event)
 	EXPECT_EQ(0, queued_timers(0));
 }
 
+/* The architecture lets the cycle counter stand still while the CPU sleeps. */
+TEST_F(polled, sleep_is_no_fault)
+{
+	int log = kernel_log_open(), fd = must_open(cycles_event(), -1, 0, -1);
+	uint64_t start = now_ns();
+
+	perf_enable(fd);
+	sleep_ns(2 * SEC);
+	perf_disable(fd);
+	EXPECT_GT(perf_count(fd), 0);
+	if (hardware_is_harsh("wfi-stops-cycles"))
+		EXPECT_LT(perf_count(fd), (now_ns() - start) / 2);
+	EXPECT_EQ(0, kernel_log_count(log, this_pmu()));
+}
+
 CPU_FIXTURE(ppi, machine_has("irq=ppi"), "the PPI of a virt board")
 
 TEST_F(ppi, no_timer_once_the_interrupt_has_fired)

@@ -108,6 +108,20 @@ TEST_F(filter, picks_its_ids)
 	}
 }
 
+/* A block that counts nothing may lose its power, and its filter with it. */
+TEST_F(filter, holds_after_a_rest)
+{
+	int fd = system_start_terms(&self->pmu, variant->only_b);
+
+	for (int round = 1; round <= 3; round++) {
+		inject_each(&self->pmu, variant->event);
+		EXPECT_EQ(round * 20 * self->weight, perf_count(fd));
+		perf_disable(fd);
+		sleep_ns(SECOND / 100);
+		perf_enable(fd);
+	}
+}
+
 TEST_F(filter, two_filter_values_in_a_group_are_refused)
 {
 	int leader = pmu_open(self->pmu.name, variant->only_a, -1);
