@@ -76,10 +76,10 @@ bool armpmu_cpu_check(struct armpmu_cpu *cpu)
 static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
 {
 	/*
-	 * Unless it samples, a 64-bit counter starts centuries from its end. A small
-	 * fall is a pair whose carry is late.
+	 * A 64-bit counter wraps only from close to its end, where a sampling event has
+	 * put it, or left it. A small fall is a pair whose carry is late.
 	 */
-	if (slot->mask == U64_MAX && !armpmu_cpu_event(slot->event)->samples &&
+	if (slot->mask == U64_MAX && now - slot->value > BIT_ULL(60) &&
 	    slot->value - now > BIT_ULL(32)) {
 		armpmu_note_loss(cpu);
 		return false;
