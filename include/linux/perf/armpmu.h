@@ -376,7 +376,9 @@ enum armpmu_overflow {
  * @ARMPMU_GATE_CLOCKS: The core takes all of the node's ``clocks``, and enables
  *	them only during registration and while an event is open.
  * @ARMPMU_RUNTIME_PM: The same for a runtime PM reference, and so for the node's
- *	power domain. The core enables runtime PM, unless the driver has.
+ *	power domain. The core enables runtime PM, unless the driver has. With
+ *	either flag no interrupt is answered while no event is open, so the block
+ *	must not raise one if something else powers it up.
  */
 enum armpmu_flag {
 	ARMPMU_NUMBERED		= BIT(0),

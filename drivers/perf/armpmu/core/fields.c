@@ -23,6 +23,7 @@ static struct armpmu_bits armpmu_parse_format(const char *format)
 
 	/* bitmap_parselist() knows more forms than perf does. */
 	if (!colon || colon[1 + strspn(colon + 1, "0123456789,-")] ||
+	    colon[1] == ',' || strstr(colon, ",,") || format[strlen(format) - 1] == ',' ||
 	    bitmap_parselist(colon + 1, list, 64))
 		return bits;
 

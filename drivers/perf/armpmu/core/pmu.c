@@ -92,26 +92,39 @@ int armpmu_claim_name(struct armpmu_core *core)
 	return devm_add_action_or_reset(core->pmu.dev, armpmu_drop_name, core);
 }
 
-static int armpmu_set_asleep(struct device *dev, bool asleep)
+/* A driver with runtime PM may turn its block off from the first phase of a suspend. */
+static int armpmu_set_asleep(struct device *dev, bool first_phase, bool asleep)
 {
 	struct armpmu_core *core = dev_get_drvdata(dev);
 
-	core->scope->set_down(core, ARMPMU_DOWN_ASLEEP, asleep);
+	if (first_phase == !!(core->pmu.desc.flags & ARMPMU_RUNTIME_PM))
+		core->scope->set_down(core, ARMPMU_DOWN_ASLEEP, asleep);
 	return 0;
 }
 
 static int armpmu_sleep(struct device *dev)
 {
-	return armpmu_set_asleep(dev, true);
+	return armpmu_set_asleep(dev, true, true);
 }
 
 static int armpmu_wake(struct device *dev)
 {
-	return armpmu_set_asleep(dev, false);
+	return armpmu_set_asleep(dev, true, false);
+}
+
+static int armpmu_sleep_noirq(struct device *dev)
+{
+	return armpmu_set_asleep(dev, false, true);
+}
+
+static int armpmu_wake_noirq(struct device *dev)
+{
+	return armpmu_set_asleep(dev, false, false);
 }
 
 static const struct dev_pm_ops armpmu_pm_ops = {
-	NOIRQ_SYSTEM_SLEEP_PM_OPS(armpmu_sleep, armpmu_wake)
+	SYSTEM_SLEEP_PM_OPS(armpmu_sleep, armpmu_wake)
+	NOIRQ_SYSTEM_SLEEP_PM_OPS(armpmu_sleep_noirq, armpmu_wake_noirq)
 };
 
 /*
@@ -209,7 +222,8 @@ int armpmu_publish(struct armpmu_core *core)
 	if (ret)
 		return dev_err_probe(pmu->dev, ret, "perf refused the PMU %s\n", pmu->pmu.name);
 
-	armpmu_debugfs_add(core, armpmu_debugfs);
+	if (armpmu_debugfs)
+		armpmu_debugfs_add(core, armpmu_debugfs);
 	ret = devm_add_action_or_reset(pmu->dev, armpmu_withdraw, core);
 	if (ret)
 		return ret;
@@ -226,11 +240,10 @@ int armpmu_core_init(void)
 	struct armpmu_core *core;
 
 	guard(mutex)(&armpmu_list_mutex);
-	if (IS_ERR_OR_NULL(armpmu_debugfs)) {
+	if (!armpmu_debugfs && debugfs_initialized()) {
 		armpmu_debugfs = debugfs_create_dir("armpmu", NULL);
 		list_for_each_entry(core, &armpmu_list, entry)
-			if (IS_ERR(core->debugfs))
-				armpmu_debugfs_add(core, armpmu_debugfs);
+			armpmu_debugfs_add(core, armpmu_debugfs);
 	}
 	return class_is_registered(&armpmu_class) ? 0 : class_register(&armpmu_class);
 }

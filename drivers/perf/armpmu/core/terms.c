@@ -7,18 +7,32 @@
 #include "core.h"
 
 #define ARMPMU_DIGITS		"0123456789"
-#define ARMPMU_LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define ARMPMU_LOWER		"abcdefghijklmnopqrstuvwxyz"
+#define ARMPMU_UPPER		"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ARMPMU_LETTERS		ARMPMU_LOWER ARMPMU_UPPER "_"
 #define ARMPMU_MAX_TERM		128
 
-/* Whether perf takes this for one word, between a PMU's slashes. */
+/* Between a PMU's slashes, these words steer perf itself. */
+static bool armpmu_is_perfs_own(const char *name)
+{
+	static const char * const words[] = {
+		"aux-output", "aux-sample-size", "branch_type", "call-graph", "freq", "inherit",
+		"max-stack", "metric-id", "name", "no-inherit", "no-overwrite", "nr", "overwrite",
+		"percore", "period", "stack-size", "time",
+	};
+
+	return match_string(words, ARRAY_SIZE(words), name) >= 0;
+}
+
+/* Whether perf takes this for one word there, and leaves it to the PMU. */
 bool armpmu_is_term_name(const char *name)
 {
-	return strspn(name, ARMPMU_LETTERS ARMPMU_DIGITS) &&
+	return !armpmu_is_perfs_own(name) && strspn(name, ARMPMU_LETTERS ARMPMU_DIGITS) &&
 	       name[strspn(name, ARMPMU_DIGITS)] &&
 	       !name[strspn(name, ARMPMU_LETTERS ARMPMU_DIGITS "-.:")];
 }
 
-/* Add "name", "name=number" or "name=?" to @words, as perf would. perf has no octal. */
+/* Add "flag", "name=number" or "name=?" to @words, as perf would. perf has no octal. */
 static bool armpmu_parse_term(struct armpmu_core *core, char *term, u64 *words)
 {
 	const char *name = strim(strsep(&term, "="));
@@ -27,16 +41,19 @@ static bool armpmu_parse_term(struct armpmu_core *core, char *term, u64 *words)
 	int word = match_string(armpmu_word_names, ARMPMU_CONFIG_WORDS, name);
 	u64 value = 0;
 
+	if (armpmu_is_perfs_own(name))
+		return true;
 	if (strcmp(number, "?") && kstrtou64(number, strstarts(number, "0x") ? 16 : 10, &value))
 		return false;
 
 	if (field) {
 		armpmu_scatter(field, value, words);
-		return fls64(value) <= armpmu_field_width(field);
+		return term ? fls64(value) <= armpmu_field_width(field) :
+			      armpmu_field_width(field) == 1;
 	}
 	if (word >= 0)
 		words[word] |= value;
-	return word >= 0 || !strcmp(name, "period");
+	return word >= 0;
 }
 
 static bool armpmu_parse_terms(struct armpmu_core *core, const char *terms, u64 *words)
@@ -150,11 +167,16 @@ int armpmu_check_events(struct armpmu_core *core)
 				       "events: there are none, and flags lacks ARMPMU_RAW_CODES\n");
 
 	armpmu_for_each_event(event, desc) {
-		const char *fault = armpmu_has_event(core, event->code) ?
-				    armpmu_event_fault(core, event) : NULL;
+		const char *fault;
 
+		if (!armpmu_has_event(core, event->code))
+			continue;
+		fault = armpmu_event_fault(core, event);
 		if (fault)
 			return armpmu_bad_desc(core, "events: \"%s\" %s\n", event->name, fault);
+		if (strpbrk(event->name, ARMPMU_LOWER) && strpbrk(event->name, ARMPMU_UPPER))
+			dev_warn(core->pmu.dev, "events: perf may not find \"%s\", whose case is mixed\n",
+				 event->name);
 	}
 	return 0;
 }

@@ -30,26 +30,37 @@ static void armpmu_supplies_off(struct armpmu_supplies *supplies, struct device 
 		pm_runtime_put_sync(dev);
 }
 
+/* A block may come up interrupting, which the handler can end only once it knows of the power. */
+static int armpmu_power_up(struct armpmu_system *sys)
+{
+	int ret;
+
+	for (unsigned int i = 0; i < sys->nr_irqs; i++)
+		disable_irq(sys->irqs[i]);
+	ret = armpmu_supplies_on(&sys->supplies, sys->core.pmu.dev);
+	if (ret)
+		dev_err_ratelimited(sys->core.pmu.dev, "cannot turn on its clocks or power: %d\n",
+				    ret);
+	else
+		armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNSUPPLIED, false);
+	for (unsigned int i = 0; i < sys->nr_irqs; i++)
+		enable_irq(sys->irqs[i]);
+	return ret;
+}
+
 int armpmu_supplies_get(struct armpmu_system *sys)
 {
 	struct armpmu_supplies *supplies = &sys->supplies;
+	int ret;
 
 	if (!armpmu_has_supplies(supplies))
 		return 0;
 
 	guard(mutex)(&supplies->mutex);
-	if (!supplies->users) {
-		int ret = armpmu_supplies_on(supplies, sys->core.pmu.dev);
-
-		if (ret) {
-			dev_err_ratelimited(sys->core.pmu.dev,
-					    "cannot turn on its clocks or power: %d\n", ret);
-			return ret;
-		}
-		armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNSUPPLIED, false);
-	}
-	supplies->users++;
-	return 0;
+	ret = supplies->users ? 0 : armpmu_power_up(sys);
+	if (!ret)
+		supplies->users++;
+	return ret;
 }
 
 void armpmu_supplies_put(struct armpmu_system *sys)

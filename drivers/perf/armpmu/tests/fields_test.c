@@ -81,13 +81,13 @@ static void imx9_has_a_field_in_pieces(struct kunit *test)
 		{ "format/axi_id", "config1:0-17" }, { "format/axi_mask", "config2:0-17" },
 		{ "events/tied", "event=0x149,counter=0x2" }, {}
 	};
+	const struct perf_event_attr attr = { .config = 0xabcdef };
 	struct fake *fake = fake_with(test, fields, events);
 
 	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
 	expect_formats(test, files);
 	KUNIT_EXPECT_EQ(test, decoded(fake, 0x010249).code, 0x20149);
-	KUNIT_EXPECT_EQ(test, armpmu_field_get(fields, &(struct perf_event_attr){ .config = 0xabcdef }),
-			0xabef);
+	KUNIT_EXPECT_EQ(test, armpmu_field_get(fields, &attr), 0xabef);
 }
 
 static void ccn_has_two_names_for_a_field(struct kunit *test)
