@@ -160,7 +160,7 @@ TEST_F(model, only_reported_events_are_named)
 	EXPECT_EQ(this_pmu_is_v3(), !pmu_text(this_pmu(), "events/l1d_cache_refill"));
 }
 
-/* A core whose name is known has the event whatever it reports. */
+/* A core with a code of its own for the event has it, whatever it reports. */
 TEST_F(model, cache_event)
 {
 	struct perf_event_attr reads = cache_event(PERF_COUNT_HW_CACHE_L1D,
@@ -168,7 +168,7 @@ TEST_F(model, cache_event)
 						   PERF_COUNT_HW_CACHE_RESULT_ACCESS);
 	int leader, fd;
 
-	if (!strncmp(this_pmu(), "armv8_pmuv3", 11)) {
+	if (!strncmp(this_pmu(), "armv8_pmuv3", 11) || strstr(this_pmu(), "cortex_a53")) {
 		EXPECT_EQ(ENOENT, refusal(reads, -1));
 		return;
 	}

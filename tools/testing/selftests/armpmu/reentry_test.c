@@ -212,7 +212,7 @@ static void read_from_everywhere(struct __test_metadata *_metadata,
 
 	ASSERT_LT(10, probe_the_drivers());
 	reader = reader_start(PROBE, attr, by_bpf);
-	attr.sample_period = pmu->kind ? 0 : 50 * MSEC;
+	attr.sample_period = pmu->kind ? 0 : 10 * MSEC;
 	other = must_open(attr, -1, sched_getcpu(), -1);
 
 	/* Each enabling takes the reader's own event off its counter and puts it back, too. */
@@ -244,7 +244,9 @@ static void read_from_everywhere(struct __test_metadata *_metadata,
 	} else {
 		perf_enable(other);
 		new_reads(&reader);
-		sleep_ns(200 * MSEC);
+		/* Cycles may stand still in a sleep. */
+		for (uint64_t start = now_ns(); now_ns() - start < 40 * MSEC;)
+			hot_loop(1000000);
 	}
 	EXPECT_LT(0, new_reads(&reader))
 		TH_LOG("nothing read from the interrupt");
