@@ -63,7 +63,7 @@ static const struct check checks[] = {
 	{ "description", check_description, ANY_PMU, NOTHING,
 	  "sysfs names its CPUs and counters" },
 	{ "formats", check_formats, ANY_PMU, NOTHING,
-	  "fields are well formed and do not overlap" },
+	  "fields are well formed" },
 	{ "events", check_events, ANY_PMU, NOTHING,
 	  "every named event opens" },
 	{ "refusals", check_refusals, ANY_PMU, AN_EVENT,

@@ -9,7 +9,6 @@
 #define MAX_COUNTERS	256
 /* A group that grows to this size is taken to have no limit. */
 #define MAX_GROUP	(MAX_COUNTERS + 2)
-#define CONFIG_WORDS	4
 
 /* What sysfs cannot say. Numbers are -1 and strings NULL unless the user gave them. */
 struct options {
@@ -48,12 +47,6 @@ struct target {
 	double rate;
 };
 
-/* The bits of one configuration word that a file in format/ names. */
-struct field {
-	unsigned int word;
-	uint64_t mask;
-};
-
 /* conformance_test.c: a check passes unless it calls one of these. */
 __printf(1, 2) void fail(const char *format, ...);
 __printf(1, 2) void skip(const char *format, ...);
@@ -65,7 +58,8 @@ void learn_target(struct target *target, const char *name);
 /* The sorted names in one of a PMU's folders, ended by NULL. */
 char **list_files(const char *pmu, const char *folder);
 void free_list(char **names);
-bool read_field(const char *pmu, const char *name, struct field *field);
+/* Whether a file in events/ is an event, and not the scale or the like of one. */
+bool is_event_file(const char *name);
 /* Returns zero, -EBADMSG if the terms make no sense, or why the kernel refuses the event. */
 int resolve_event(const char *pmu, const char *terms, struct event *event);
 /* Offers each event that opens, named ones first, until the visitor returns true. */

@@ -43,14 +43,14 @@ void check_formats(struct target *target)
 	if (!*names)
 		fail("format/ is missing or empty, so users cannot write an event by its fields");
 	for (char **name = names; *name; name++) {
-		if (!read_field(target->name, *name, &field)) {
+		if (!pmu_field(target->name, *name, &field)) {
 			fail("format/%s is not of the form config1:0-15", *name);
 			continue;
 		}
 		for (char **earlier = names; earlier < name; earlier++)
-			if (read_field(target->name, *earlier, &other) &&
+			if (pmu_field(target->name, *earlier, &other) &&
 			    other.word == field.word && other.mask & field.mask)
-				fail("the fields %s and %s share bits", *earlier, *name);
+				note("the fields %s and %s share bits", *earlier, *name);
 	}
 	free_list(names);
 }
@@ -69,10 +69,13 @@ static void check_named_event(const char *pmu, const char *name)
 	char *meaning = read_line(PMU_DEVICES "/%s/events/%s", pmu, name);
 	struct event event;
 	int ret = resolve_event(pmu, name, &event);
+	struct field field;
 
-	if (ret == -EBADMSG)
-		fail("the event %s is \"%s\", but format/ lacks such a field or it is too narrow",
-		     name, meaning ?: "");
+	if (pmu_field(pmu, name, &field))
+		fail("the event %s has the name of a field, and perf takes it for that", name);
+	else if (ret == -EBADMSG)
+		fail("perf cannot parse the event %s, which is \"%s\": %s", name, meaning ?: "",
+		     "each term needs a field in format/, and a plain number that fits it");
 	else if (ret)
 		fail("the event %s (%s) is listed, but opening it fails: %s", name, meaning ?: "",
 		     strerror(-ret));
@@ -84,11 +87,9 @@ void check_events(struct target *target)
 	char **names = list_files(target->name, "events");
 
 	for (char **name = names; *name; name++) {
-		const char *suffix = strchr(*name, '.');
-
-		if (!suffix)
+		if (is_event_file(*name))
 			check_named_event(target->name, *name);
-		else if (!strcmp(suffix, ".scale"))
+		else if (!strcmp(strrchr(*name, '.'), ".scale"))
 			check_scale(target->name, *name);
 	}
 	if (!*names)
@@ -183,7 +184,7 @@ void check_stray_bits(struct target *target)
 	struct field field;
 
 	for (char **name = names; *name; name++)
-		if (read_field(target->name, *name, &field))
+		if (pmu_field(target->name, *name, &field))
 			used[field.word] |= field.mask;
 	free_list(names);
 	if (!has_fields || target->room < 2) {

@@ -54,36 +54,12 @@ void free_list(char **names)
 	free(names);
 }
 
-/* The grammar is "config" or "configN", a colon, then bits and ranges between commas. */
-static bool parse_field(const char *text, struct field *field)
+bool is_event_file(const char *name)
 {
-	*field = (struct field){};
-	if (strncmp(text, "config", 6))
-		return false;
-	text += 6;
-	if (*text > '0' && *text < '0' + CONFIG_WORDS)
-		field->word = *text++ - '0';
-	for (char separator = ':'; *text == separator; separator = ',') {
-		unsigned int low, high;
-		int used = 0;
+	const char *suffix = strrchr(name, '.') ?: "";
 
-		if (sscanf(text + 1, "%u%n-%u%n", &low, &used, &high, &used) == 1)
-			high = low;
-		if (!used || low > high || high > 63)
-			return false;
-		field->mask |= UINT64_MAX >> (63 - high + low) << low;
-		text += 1 + used;
-	}
-	return field->mask && !*text;
-}
-
-bool read_field(const char *pmu, const char *name, struct field *field)
-{
-	char *text = read_line(PMU_DEVICES "/%s/format/%s", pmu, name);
-	bool valid = text && parse_field(text, field);
-
-	free(text);
-	return valid;
+	return strcmp(suffix, ".scale") && strcmp(suffix, ".unit") && strcmp(suffix, ".per-pkg") &&
+	       strcmp(suffix, ".snapshot");
 }
 
 static int try_terms(const char *pmu, struct event *event)
@@ -131,7 +107,7 @@ bool find_event(struct target *target, bool (*visit)(struct target *, const stru
 	bool found = false;
 
 	for (char **name = names; *name && !found; name++) {
-		found = !strchr(*name, '.') && !resolve_event(target->name, *name, &event) &&
+		found = is_event_file(*name) && !resolve_event(target->name, *name, &event) &&
 			visit(target, &event, data);
 		close_events();
 	}

@@ -68,40 +68,111 @@ struct perf_event_attr event_attr(uint32_t type, uint64_t config)
 	};
 }
 
-/* Put a value where a format such as "config1:0-15" or "config" says. */
-static bool set_field(struct perf_event_attr *attr, const char *format, uint64_t value)
+/* The grammar is "config" or "configN", a colon, then bits and ranges between commas. */
+static bool parse_field(const char *text, struct field *field)
 {
-	__u64 *words[] = { &attr->config, &attr->config1, &attr->config2 };
-	unsigned int word = 0, low = 0, high = 63;
-	const char *bits = strchr(format, ':');
-	uint64_t mask;
-
-	if (strncmp(format, "config", 6) || (sscanf(format, "config%u", &word) == 1 && word > 2))
+	*field = (struct field){};
+	if (strncmp(text, "config", 6))
 		return false;
-	if (bits && sscanf(bits, ":%u-%u", &low, &high) == 1)
-		high = low;
-	mask = (UINT64_MAX >> (63 - high + low)) << low;
-	*words[word] = (*words[word] & ~mask) | (value << low & mask);
-	return value <= mask >> low;
+	text += 6;
+	if (*text > '0' && *text < '0' + CONFIG_WORDS)
+		field->word = *text++ - '0';
+	for (char separator = ':'; *text == separator; separator = ',') {
+		unsigned int low, high;
+		int used = 0;
+
+		if (sscanf(text + 1, "%u%n-%u%n", &low, &used, &high, &used) == 1)
+			high = low;
+		if (!used || low > high || high > 63)
+			return false;
+		field->mask |= UINT64_MAX >> (63 - high + low) << low;
+		text += 1 + used;
+	}
+	return field->mask && !*text;
 }
 
-static bool apply_terms(const char *pmu, const char *terms, struct perf_event_attr *attr)
+bool pmu_field(const char *pmu, const char *name, struct field *field)
 {
-	char *copy = strdup(terms), *rest = copy, *value;
+	char *text = read_line(PMU_DEVICES "/%s/format/%s", pmu, name);
+	bool valid = text && parse_field(text, field);
+
+	free(text);
+	return valid;
+}
+
+/* A term may also name a whole word, such as "config1". */
+static bool find_field(const char *pmu, const char *name, struct field *field)
+{
+	char whole[32];
+
+	snprintf(whole, sizeof(whole), "%s:0-63", name);
+	return pmu_field(pmu, name, field) || parse_field(whole, field);
+}
+
+/* perf fills a field's bits from the lowest up, and never clears one that another term set. */
+static bool set_field(struct perf_event_attr *attr, struct field field, uint64_t value)
+{
+	__u64 *words[CONFIG_WORDS] = {
+		&attr->config, &attr->config1, &attr->config2,
+#ifdef PERF_ATTR_SIZE_VER8
+		&attr->config3,
+#endif
+	};
+
+	for (uint64_t bit = 1; bit && words[field.word]; bit <<= 1) {
+		if (!(field.mask & bit))
+			continue;
+		if (value & 1)
+			*words[field.word] |= bit;
+		value >>= 1;
+	}
+	return !value;
+}
+
+/* perf knows decimal and hexadecimal numbers, with no sign, suffix or arithmetic. */
+static bool parse_value(const char *text, uint64_t *value)
+{
+	bool hex = !strncmp(text, "0x", 2);
+	const char *digits = hex ? text + 2 : text;
+
+	errno = 0;
+	*value = strtoull(digits, NULL, hex ? 16 : 10);
+	return !errno && *digits && !digits[strspn(digits, hex ? "0123456789abcdefABCDEF" :
+								 "0123456789")];
+}
+
+static char *trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && text[length - 1] == ' ')
+		text[--length] = '\0';
+	return text + strspn(text, " ");
+}
+
+/* As in perf, a field hides an event of the same name, and one event cannot name another. */
+static bool apply_terms(const char *pmu, const char *terms, bool in_event,
+			struct perf_event_attr *attr)
+{
+	char *copy = strdup(terms), *rest = copy, *text;
 	bool known = true;
 
-	while (known && (value = strsep(&rest, ","))) {
-		char *name = strsep(&value, "=");
-		char *event = value ? NULL : read_line(PMU_DEVICES "/%s/events/%s", pmu, name);
-		char *format = read_line(PMU_DEVICES "/%s/format/%s", pmu, name);
+	while (known && (text = strsep(&rest, ","))) {
+		char *name = trim(strsep(&text, "=")), *event = NULL;
+		struct field field;
+		uint64_t value = 1;
 
-		if (event)
-			known = apply_terms(pmu, event, attr);
-		else if (!value || *value != '?')
-			known = set_field(attr, format ?: name,
-					  value ? strtoull(value, NULL, 0) : 1);
+		if (text)
+			text = trim(text);
+		if (!find_field(pmu, name, &field)) {
+			if (!text && !in_event)
+				event = read_line(PMU_DEVICES "/%s/events/%s", pmu, name);
+			known = event && apply_terms(pmu, event, true, attr);
+		} else if (!text || strcmp(text, "?")) {
+			known = (!text || parse_value(text, &value)) &&
+				set_field(attr, field, value);
+		}
 		free(event);
-		free(format);
 	}
 	free(copy);
 	return known;
@@ -110,7 +181,7 @@ static bool apply_terms(const char *pmu, const char *terms, struct perf_event_at
 bool pmu_event_attr(const char *pmu, const char *terms, struct perf_event_attr *attr)
 {
 	*attr = event_attr(pmu_number(pmu, "type"), 0);
-	return pmu_exists(pmu) && apply_terms(pmu, terms, attr);
+	return pmu_exists(pmu) && apply_terms(pmu, terms, false, attr);
 }
 
 int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group)

@@ -9,6 +9,13 @@
 #include <sys/types.h>
 
 #define PMU_DEVICES "/sys/bus/event_source/devices"
+#define CONFIG_WORDS 4
+
+/* The bits of one configuration word that a file in format/ names. */
+struct field {
+	unsigned int word;
+	uint64_t mask;
+};
 
 struct reading {
 	uint64_t count;
@@ -23,13 +30,16 @@ bool pmu_exists(const char *pmu);
 int pmu_cpu(const char *pmu);
 /* The name of the CPU PMU that serves this CPU, or NULL. The caller frees it. */
 char *cpu_pmu_name(int cpu);
+/* Returns false if the file in format/ is missing or malformed. */
+bool pmu_field(const char *pmu, const char *name, struct field *field);
 
 /* A disabled counting event, which perf_read() can read. */
 struct perf_event_attr event_attr(uint32_t type, uint64_t config);
 /*
  * The same for what perf writes as PMU/TERMS/, such as "drreq" or
  * "event=3,source=0". A term that an event leaves open ("source=?") is zero
- * unless it is given. Returns false if the PMU or a term is unknown.
+ * unless it is given. Returns false if the PMU is unknown, or perf would
+ * refuse a term.
  */
 bool pmu_event_attr(const char *pmu, const char *terms, struct perf_event_attr *attr);
 

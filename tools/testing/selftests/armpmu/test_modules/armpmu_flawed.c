@@ -175,7 +175,7 @@ static const struct armpmu_event events[] = {
 };
 
 static const struct armpmu_event badly_scaled_events[] = {
-	ARMPMU_EVENT("bytes", 3, .unit = "MB", .scale = "1/1000000"),
+	ARMPMU_EVENT("bytes", 3, .unit = "MB", .scale = "0"),
 	{}
 };
 
