@@ -10,8 +10,6 @@
 #include "../kselftest.h"
 #include "conformance/conformance.h"
 
-#define EXIT_USAGE 2
-
 enum scope { ANY_PMU, SYSTEM_PMU, CPU_PMU };
 enum need { NOTHING, AN_EVENT, A_COUNT };
 
@@ -21,13 +19,16 @@ struct check {
 	enum scope scope;
 	enum need need;
 	const char *claim;
+	/* If given, it says why the check means nothing on this hardware, or returns NULL. */
+	const char *(*lacks)(const struct target *target);
 };
 
-struct options options = { .counters = -1, .fixed = -1, .width = -1, .seconds = -1 };
+static struct expectation expectations[MAX_COUNTERS];
+struct options options = {
+	.counters = -1, .fixed = -1, .width = -1, .seconds = -1, .expected = expectations,
+};
 
 static int kernel_log;
-static bool failed;
-static char skip_reason[256];
 static const char *only, *left_out;
 
 static bool is_complaint(const char *line, const char *pmu)
@@ -59,6 +60,40 @@ static void check_log(struct target *target)
 	}
 }
 
+static const char *lacks_programmable(const struct target *target)
+{
+	return target->counters < 0 || target->counters >= 2 ? NULL :
+	       "it has fewer than two programmable counters";
+}
+
+static const char *lacks_fixed(const struct target *target)
+{
+	return target->fixed >= 2 ? NULL : "it has fewer than two fixed counters";
+}
+
+static const char *lacks_neighbours(const struct target *target)
+{
+	return target->counters < 0 || target->counters + target->fixed >= 2 ? NULL :
+	       "it has only one counter";
+}
+
+/* Only armpmu's PMUs have this file. */
+static bool is_armpmu(const char *pmu)
+{
+	char *counters = pmu_text(pmu, "caps/fixed_counters");
+	bool found = counters;
+
+	free(counters);
+	return found;
+}
+
+static const char *lacks_max_rate(const struct target *target)
+{
+	if (!is_armpmu(target->name))
+		return "armpmu does not drive it";
+	return target->width < 64 ? NULL : "counters of 64 bits need no max_rate";
+}
+
 static const struct check checks[] = {
 	{ "description", check_description, ANY_PMU, NOTHING,
 	  "sysfs names its CPUs and counters" },
@@ -72,14 +107,24 @@ static const struct check checks[] = {
 	  "counts rise under load, without jumps" },
 	{ "wraps", check_wraps, ANY_PMU, A_COUNT,
 	  "an event that nobody reads loses nothing" },
+	{ "max-rate", check_max_rate, SYSTEM_PMU, A_COUNT,
+	  "no event is faster than the driver allows for", lacks_max_rate },
+	{ "fixed-counters", check_fixed_counters, SYSTEM_PMU, A_COUNT,
+	  "each counts something of its own", lacks_fixed },
+	{ "names", check_names, SYSTEM_PMU, A_COUNT,
+	  "cycles, reads and writes are what they are called", lacks_plain_names },
+	{ "scales", check_scales, SYSTEM_PMU, A_COUNT,
+	  "a walk of known size shows as that many bytes", lacks_scales },
+	{ "expected", check_expected, ANY_PMU, NOTHING,
+	  "the workload counts what you expect" },
 	{ "disable", check_disable, ANY_PMU, A_COUNT,
 	  "a disabled event stands still, then goes on" },
 	{ "every-counter", check_every_counter, ANY_PMU, A_COUNT,
-	  "all counters agree on one event" },
+	  "all counters agree on one event", lacks_programmable },
 	{ "selection", check_selection, ANY_PMU, A_COUNT,
-	  "each counter counts its own event" },
+	  "each counter counts its own event", lacks_programmable },
 	{ "neighbours", check_neighbours, ANY_PMU, A_COUNT,
-	  "starting one event leaves another alone" },
+	  "starting one event leaves another alone", lacks_neighbours },
 	{ "stray-bits", check_stray_bits, ANY_PMU, A_COUNT,
 	  "bits outside the fields are refused or ignored" },
 	{ "group-limit", check_group_limit, ANY_PMU, AN_EVENT,
@@ -106,41 +151,6 @@ static const struct check checks[] = {
 	  "the kernel logged no complaint" },
 };
 
-static void print_comment(const char *prefix, const char *format, va_list args)
-{
-	printf("# %s", prefix);
-	vprintf(format, args);
-	putchar('\n');
-}
-
-void fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_comment("wrong: ", format, args);
-	va_end(args);
-	failed = true;
-}
-
-void note(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_comment("", format, args);
-	va_end(args);
-}
-
-void skip(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(skip_reason, sizeof(skip_reason), format, args);
-	va_end(args);
-}
-
 static bool list_has(const char *list, const char *name)
 {
 	for (size_t length; *list; list += length + !!list[length]) {
@@ -151,30 +161,34 @@ static bool list_has(const char *list, const char *name)
 	return false;
 }
 
-static bool is_wanted(const struct check *check, const char *pmu)
+/* A check that means nothing on this hardware is left out, unless the user asks for it. */
+static bool is_wanted(const struct check *check, const struct target *target)
 {
-	if (check->scope == (is_cpu_pmu(pmu) ? SYSTEM_PMU : CPU_PMU))
+	if (check->scope == (target->per_cpu ? SYSTEM_PMU : CPU_PMU) ||
+	    (left_out && list_has(left_out, check->name)))
 		return false;
-	return (!only || list_has(only, check->name)) &&
-	       !(left_out && list_has(left_out, check->name));
+	return only ? list_has(only, check->name) : !check->lacks || !check->lacks(target);
 }
 
 static void run_check(const struct check *check, struct target *target)
 {
-	char title[NAME_MAX + 32];
+	const char *lack = check->lacks ? check->lacks(target) : NULL;
+	char title[NAME_MAX + 32], skip_reason[512];
+	bool failed;
 
-	failed = false;
-	skip_reason[0] = '\0';
-	if (check->need == AN_EVENT && !target->opens)
-		skip("no event opens");
+	if (lack)
+		skip("%s", lack);
+	else if (check->need == AN_EVENT && !target->opens)
+		skip("no event opens; give --busy");
 	else if (check->need == A_COUNT && !target->counts)
-		skip("no event counts");
+		skip("no event counts; give --workload or --busy");
 	else
 		check->run(target);
 	close_events();
 
+	failed = take_verdict(skip_reason, sizeof(skip_reason));
 	snprintf(title, sizeof(title), "%s %s", target->name, check->name);
-	if (skip_reason[0] && !failed)
+	if (skip_reason[0])
 		ksft_test_result_code(KSFT_SKIP, title, "%s", skip_reason);
 	else
 		ksft_test_result(!failed, "%s: %s\n", title, check->claim);
@@ -185,10 +199,12 @@ static void run_checks(const char *pmu)
 	struct target target;
 
 	kernel_log = kernel_log_open();
-	learn_target(&target, pmu);
+	describe_target(&target, pmu);
+	learn_target(&target);
 	for (int i = 0; i < ARRAY_SIZE(checks); i++)
-		if (is_wanted(&checks[i], pmu))
+		if (is_wanted(&checks[i], &target))
 			run_check(&checks[i], &target);
+	free(target.profiles);
 	close(kernel_log);
 }
 
@@ -205,7 +221,9 @@ static void print_help(void)
 	     "  --quiet TERMS      an event that it causes less than half as often\n"
 	     "  --unknown TERMS    an event that the PMU must refuse\n"
 	     "  --workload CMD     a short shell command, in place of a walk through memory\n"
-	     "  --seconds N        how long \"wraps\" watches; a quarter of a second by default\n"
+	     "  --expect EVENT=N   what one run of it counts, to within 10%; once for each event:\n"
+	     "                     read-bytes=42MB, reads=900..1200, errors=0, cycles=800MHz\n"
+	     "  --seconds N        how long \"wraps\" watches; by default one wrap, if under 15 s\n"
 	     "  --reload CMD       how to load the module again, in place of modprobe\n\n"
 	     "Checks:");
 	for (int i = 0; i < ARRAY_SIZE(checks); i++)
@@ -250,6 +268,7 @@ static void parse_options(int argc, char **argv)
 		{ "quiet", required_argument, NULL, 'q' },
 		{ "unknown", required_argument, NULL, 'u' },
 		{ "workload", required_argument, NULL, 'l' },
+		{ "expect", required_argument, NULL, 'e' },
 		{ "seconds", required_argument, NULL, 't' },
 		{ "reload", required_argument, NULL, 'r' },
 		{ "help", no_argument, NULL, 'h' },
@@ -286,8 +305,11 @@ static void parse_options(int argc, char **argv)
 		case 'l':
 			options.workload = optarg;
 			break;
+		case 'e':
+			add_expectation(optarg);
+			break;
 		case 't':
-			options.seconds = parse_number("seconds", 1, 24 * 60 * 60);
+			options.seconds = parse_number("seconds", 1, MAX_SECONDS);
 			break;
 		case 'r':
 			options.reload = optarg;
@@ -301,19 +323,15 @@ static void parse_options(int argc, char **argv)
 	}
 }
 
-/* Only armpmu's PMUs have this file. */
 static char **armpmu_pmus(void)
 {
 	char **names = list_files(".", "."), **kept = names;
 
 	for (char **name = names; *name; name++) {
-		char *counters = pmu_text(*name, "caps/fixed_counters");
-
-		if (counters)
+		if (is_armpmu(*name))
 			*kept++ = *name;
 		else
 			free(*name);
-		free(counters);
 	}
 	*kept = NULL;
 	return names;
@@ -330,6 +348,7 @@ static void check_arguments(const char *pmu)
 		if (events[i] && !pmu_event_attr(pmu, events[i], &attr))
 			errx(EXIT_USAGE, "%s/%s/ does not fit the PMU's events/ and format/", pmu,
 			     events[i]);
+	validate_expectations(pmu);
 }
 
 int main(int argc, char **argv)
@@ -340,9 +359,12 @@ int main(int argc, char **argv)
 	parse_options(argc, argv);
 	pmus = optind < argc ? argv + optind : armpmu_pmus();
 	for (char **pmu = pmus; *pmu; pmu++) {
+		struct target target;
+
 		check_arguments(*pmu);
+		describe_target(&target, *pmu);
 		for (int i = 0; i < ARRAY_SIZE(checks); i++)
-			plan += is_wanted(&checks[i], *pmu);
+			plan += is_wanted(&checks[i], &target);
 	}
 	if (*pmus && !plan)
 		errx(EXIT_USAGE, "none of the chosen checks applies");

@@ -10,9 +10,6 @@
 
 #include "conformance.h"
 
-#define STEPS		16
-#define WATCH_NS	250000000ULL
-
 /* An enabled event, or -1 after saying why not. */
 static int start_busy(struct target *target)
 {
@@ -26,10 +23,8 @@ static int start_busy(struct target *target)
 	return fd;
 }
 
-static bool steps_smoothly(struct target *target, int fd)
+bool is_smooth(const struct target *target, struct reading step)
 {
-	struct reading step = measure_step(fd);
-
 	if (!step.count)
 		fail("%s stopped counting", target->busy.terms);
 	else if (is_jump(target, step))
@@ -39,6 +34,11 @@ static bool steps_smoothly(struct target *target, int fd)
 	else
 		return true;
 	return false;
+}
+
+static bool steps_smoothly(struct target *target, int fd)
+{
+	return is_smooth(target, measure_step(fd));
 }
 
 /* Cycles often have a counter of their own, and pass whatever the workload does. */
@@ -74,40 +74,6 @@ void check_counts(struct target *target)
 	fd = start_busy(target);
 	for (int i = 0; fd >= 0 && i < STEPS && steps_smoothly(target, fd); i++)
 		;
-}
-
-/* Reading an event often keeps it right, however the driver handles overflow. Its twin shows. */
-void check_wraps(struct target *target)
-{
-	uint64_t span = options.seconds > 0 ? options.seconds * 1000000000ULL : WATCH_NS;
-	uint64_t often, once;
-
-	if (target->room < 2) {
-		skip("it needs two counters for one event");
-		return;
-	}
-	for (int i = 0; i < TRIES; i++) {
-		int watched = open_event(target, &target->busy, -1);
-		int unread = open_event(target, &target->busy, watched);
-		uint64_t end = now_ns() + span;
-
-		perf_enable(watched);
-		for (int step = 0; step < STEPS || now_ns() < end; step++)
-			if (!steps_smoothly(target, watched))
-				return;
-		perf_disable(watched);
-		often = perf_count(watched);
-		once = perf_count(unread);
-		close_events();
-		if (counts_agree(often, once)) {
-			if (target->width > 0 && target->width < 64 && !(often >> target->width))
-				note("%" PRIu64 " events do not wrap %d bits; see --seconds",
-				     often, target->width);
-			return;
-		}
-	}
-	fail("%s came to %" PRIu64 " when read often, but to %" PRIu64 " when read once: %s",
-	     target->busy.terms, often, once, "is max_rate too low, or the interrupt wrong?");
 }
 
 void check_disable(struct target *target)
@@ -166,6 +132,11 @@ void check_every_counter(struct target *target)
 	int size = usable_counters(target), odd;
 	uint64_t counts[MAX_GROUP];
 
+	if (size < MAX(target->counters, 2))
+		skip("%s fits only %d of the counters; give --busy or --counters",
+		     target->busy.terms, size);
+	if (size < 2)
+		return;
 	for (int i = 0; i < TRIES; i++) {
 		if (!count_group(target, size, NULL, -1, counts)) {
 			fail("a group of %d opened before, but not now", size);
@@ -238,9 +209,12 @@ void check_selection(struct target *target)
 	bool found;
 
 	if (size < 2) {
-		skip("it needs two programmable counters");
+		skip("it needs an event that fits two counters; give --busy or --counters");
 		return;
 	}
+	if (size < target->counters)
+		skip("%s fits only %d of the counters; give --busy or --counters",
+		     target->busy.terms, size);
 	if (options.quiet)
 		found = !resolve_event(target->name, options.quiet, &given) &&
 			contrasts(target, &given, &contrast);
@@ -252,7 +226,8 @@ void check_selection(struct target *target)
 			fail("%d other events all count much like %s: %s", contrast.compared,
 			     target->busy.terms, "is the selector written, and the stride right?");
 		else
-			skip("no other event shares a group with %s", target->busy.terms);
+			skip("no other event shares a group with %s; give --quiet",
+			     target->busy.terms);
 		return;
 	}
 
@@ -270,18 +245,27 @@ void check_selection(struct target *target)
 	}
 }
 
+static bool fits_beside_busy(struct target *target, const struct event *event, void *found)
+{
+	int leader = open_event(target, &target->busy, -1);
+
+	*(struct event *)found = *event;
+	return leader >= 0 && open_event(target, event, leader) >= 0;
+}
+
 void check_neighbours(struct target *target)
 {
+	struct event other = target->busy;
 	int fd, neighbour;
 
-	if (target->room < 2) {
-		skip("it needs two counters for one event");
+	if (target->room < 2 && !find_event(target, fits_beside_busy, &other)) {
+		skip("no event can count beside %s; give --busy", target->busy.terms);
 		return;
 	}
 	fd = start_busy(target);
 	if (fd < 0)
 		return;
-	neighbour = open_event(target, &target->busy, -1);
+	neighbour = open_event(target, &other, -1);
 	for (int i = 0; i < STEPS; i++) {
 		struct reading before, step;
 
@@ -291,9 +275,7 @@ void check_neighbours(struct target *target)
 			perf_disable(neighbour);
 		else
 			perf_enable(neighbour);
-		step = perf_read(fd);
-		step.count -= before.count;
-		step.time_running -= before.time_running;
+		step = gain_since(fd, before);
 		if (is_jump(target, step)) {
 			fail("%s one event made another jump by %#" PRIx64 ": %s",
 			     i % 2 ? "stopping" : "starting", step.count,
@@ -316,8 +298,11 @@ void check_every_cpu(struct target *target)
 	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
 		bool listed = cpu_is_listed(target->name, "cpus", cpu);
 
-		if (pin_to_cpu(cpu))
+		if (pin_to_cpu(cpu)) {
+			if (listed && cpu_is_online(cpu))
+				skip("it may not run on CPU %d; start it outside any cpuset", cpu);
 			continue;
+		}
 		if (listed != !!measure_step(fd).count)
 			fail(listed ? "it lists CPU %d, but counts nothing there" :
 				      "it counts on CPU %d, which it does not list", cpu);

@@ -17,16 +17,64 @@ static int open_software(struct target *target, int group)
 			 pmu_cpu(target->name), group);
 }
 
+/* Where all counters are fixed, it takes each of the named events to fill them. */
+static int fill_fixed_counters(struct target *target, int leader, int *fds, int size)
+{
+	const char *refused = NULL;
+
+	list_events(target);
+	for_each_profile(profile, target) {
+		if (size == MAX_GROUP ||
+		    !memcmp(&profile->event.attr, &target->busy.attr, sizeof(target->busy.attr)))
+			continue;
+		fds[size] = open_event(target, &profile->event, leader);
+		if (fds[size] >= 0)
+			size++;
+		else
+			refused = profile->name;
+	}
+	if (size < target->fixed && refused)
+		fail("it has %d fixed counters, but a group of %d refuses %s: %s", target->fixed,
+		     size, refused, "if events share a counter, give --fixed");
+	else if (size < target->fixed)
+		skip("events/ names only %d of the %d counters; see --fixed", size, target->fixed);
+	return size;
+}
+
+/* caps/ has the fewest counters of any CPU, so this one may have more. They must all count. */
+static bool has_more_counters(struct target *target, int leader, const int *fds, int size)
+{
+	if (!target->per_cpu || size == MAX_GROUP)
+		return false;
+	perf_enable(leader);
+	run_workload();
+	perf_disable(leader);
+	for (int i = 0; i < size; i++)
+		if (!perf_count(fds[i]))
+			return false;
+	return true;
+}
+
 /* Fill a group with the busy event, judge its size, and see that it then runs. */
 static void check_full_group(struct target *target, int leader)
 {
 	int fds[MAX_GROUP], refusal, most = target->counters + target->fixed;
 	int size = fill_group(target, &target->busy, leader, fds, &refusal);
 
+	if (leader < 0 && size)
+		leader = fds[0];
+	if (!target->counters && size)
+		size = fill_fixed_counters(target, leader, fds, size);
+	if (target->counters < 0)
+		skip("nothing says how many counters there are; give --counters");
 	if (target->counters >= 0 && size > most) {
-		fail("it accepts %s%d grouped events on %d counters; such a group never counts",
-		     refusal ? "" : "at least ", size, most);
-		return;
+		if (!has_more_counters(target, leader, fds, size)) {
+			fail("it accepts %s%d grouped events on %d counters; %s",
+			     refusal ? "" : "at least ", size, most, "such a group never counts");
+			return;
+		}
+		note("CPU %d has %d counters, and some other only %d", pmu_cpu(target->name), size,
+		     most);
 	}
 	if (size < MAX(target->counters, 1)) {
 		fail("it has %d counters, but a group takes %s only %d times: %s", target->counters,
@@ -37,8 +85,6 @@ static void check_full_group(struct target *target, int leader)
 		fail("it refuses one event too many with \"%s\" in place of \"%s\"",
 		     strerror(refusal), strerror(EINVAL));
 
-	if (leader < 0)
-		leader = fds[0];
 	if (open_software(target, leader) < 0)
 		fail("a full group refuses a software event, which needs no counter");
 	perf_enable(leader);
@@ -68,13 +114,14 @@ static bool take_first(struct target *target, const struct event *event, void *f
 	return true;
 }
 
-static void expect_no_mixing(const char *first, const struct event *leader, const char *second,
+/* Returns false if there was no group to try it on. */
+static bool expect_no_mixing(const char *first, const struct event *leader, const char *second,
 			     const struct event *member, int cpu)
 {
 	int group = open_attr(leader->attr, -1, cpu, -1), fd;
 
 	if (group < 0)
-		return;
+		return false;
 	fd = open_attr(member->attr, -1, cpu, group);
 	if (fd >= 0)
 		fail("an event of %s can join a group of %s", second, first);
@@ -82,6 +129,7 @@ static void expect_no_mixing(const char *first, const struct event *leader, cons
 		fail("an event of %s in a group of %s gets \"%s\" in place of \"%s\"", second,
 		     first, strerror(-fd), strerror(EINVAL));
 	close_events();
+	return true;
 }
 
 void check_mixed_group(struct target *target)
@@ -99,9 +147,10 @@ void check_mixed_group(struct target *target)
 			continue;
 		if (is_cpu_pmu(*name) && !cpu_is_listed(*name, "cpus", cpu))
 			continue;
-		others++;
-		expect_no_mixing(target->name, &target->busy, *name, &foreign, cpu);
-		expect_no_mixing(*name, &foreign, target->name, &target->busy, cpu);
+		/* An event that cannot open on this CPU is refused whatever the group is. */
+		if (expect_no_mixing(*name, &foreign, target->name, &target->busy, cpu))
+			others += expect_no_mixing(target->name, &target->busy, *name, &foreign,
+						   cpu);
 	}
 	free_list(names);
 	if (!others)

@@ -156,10 +156,27 @@ void check_refusals(struct target *target)
 		fail("it accepts exclude_idle, which no Arm CPU can honour");
 }
 
+/* With one counter for both, they are counted in turn, which is less exact. */
+static bool counts_like_busy_alone(struct target *target, const struct event *event)
+{
+	bool alike = false;
+
+	for (int i = 0; i < TRIES && !alike; i++) {
+		double plain = steady_rate(target, &target->busy);
+
+		close_events();
+		alike = plain && is_near(steady_rate(target, event), plain, 0.25);
+		close_events();
+	}
+	return alike;
+}
+
 static bool counts_like_busy(struct target *target, const struct event *event)
 {
 	bool alike = false;
 
+	if (target->room < 2)
+		return counts_like_busy_alone(target, event);
 	for (int i = 0; i < TRIES && !alike; i++) {
 		int leader = open_event(target, &target->busy, -1);
 		int twin = open_event(target, event, leader);
@@ -187,8 +204,8 @@ void check_stray_bits(struct target *target)
 		if (pmu_field(target->name, *name, &field))
 			used[field.word] |= field.mask;
 	free_list(names);
-	if (!has_fields || target->room < 2) {
-		skip("it needs format/ and two counters");
+	if (!has_fields) {
+		skip("it has no format/");
 		return;
 	}
 

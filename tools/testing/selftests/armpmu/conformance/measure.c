@@ -8,11 +8,9 @@
 
 #include "conformance.h"
 
-/* Larger than most caches, so that the walk reaches the bus and the memory controller. */
-#define BUFFER_BYTES	(16 << 20)
 #define CHUNK_BYTES	(256 << 10)
 #define LINE_BYTES	64
-#define STEP_NS		4000000
+#define SHORTEST_LINE	32
 
 static int open_fds[2 * MAX_GROUP + 8];
 static unsigned int nr_open;
@@ -59,27 +57,47 @@ void close_events(void)
 		close(open_fds[--nr_open]);
 }
 
-/* Reads every line but writes one in four, so that read and write events can be told apart. */
-static void walk_memory(void)
+/* The next bytes of the buffer, which nothing has touched for a whole round. */
+static unsigned char *next_part(size_t bytes)
 {
 	static unsigned char *buffer;
 	static size_t offset;
-	uint64_t start;
 
 	if (!buffer) {
-		buffer = malloc(BUFFER_BYTES);
+		buffer = malloc(WALK_BYTES);
 		if (!buffer)
 			err(1, "the workload's buffer");
-		for (size_t i = 0; i < BUFFER_BYTES; i += getpagesize())
+		for (size_t i = 0; i < WALK_BYTES; i += getpagesize())
 			buffer[i] = 1;
 	}
-	start = now_ns();
-	do {
-		unsigned char *line = buffer + offset;
+	if (offset + bytes > WALK_BYTES)
+		offset = 0;
+	offset += bytes;
+	return buffer + offset - bytes;
+}
 
-		for (; line < buffer + offset + CHUNK_BYTES; line += 4 * LINE_BYTES)
+void walk(size_t bytes, bool write)
+{
+	unsigned char *line = next_part(bytes), *end = line + bytes;
+
+	for (; line < end; line += SHORTEST_LINE) {
+		if (write)
+			*line = 1;
+		else
+			asm volatile("" : : "r" (*line));
+	}
+}
+
+/* Reads every line but writes one in four, so that read and write events can be told apart. */
+static void walk_memory(void)
+{
+	uint64_t start = now_ns();
+
+	do {
+		unsigned char *line = next_part(CHUNK_BYTES), *end = line + CHUNK_BYTES;
+
+		for (; line < end; line += 4 * LINE_BYTES)
 			line[0] += line[LINE_BYTES] + line[2 * LINE_BYTES] + line[3 * LINE_BYTES];
-		offset = (offset + CHUNK_BYTES) % BUFFER_BYTES;
 	} while (now_ns() - start < STEP_NS);
 }
 
@@ -91,17 +109,23 @@ void run_workload(void)
 		errx(1, "the workload failed: %s", options.workload);
 }
 
-struct reading measure_step(int fd)
+struct reading gain_since(int fd, struct reading before)
 {
-	struct reading before = perf_read(fd), after;
+	struct reading after = perf_read(fd);
 
-	run_workload();
-	after = perf_read(fd);
 	return (struct reading){
 		.count = after.count - before.count,
 		.time_enabled = after.time_enabled - before.time_enabled,
 		.time_running = after.time_running - before.time_running,
 	};
+}
+
+struct reading measure_step(int fd)
+{
+	struct reading before = perf_read(fd);
+
+	run_workload();
+	return gain_since(fd, before);
 }
 
 /* A counter that goes back shows as a gain of over half its range, at an absurd rate. */
@@ -116,4 +140,19 @@ bool is_jump(const struct target *target, struct reading step)
 bool counts_agree(uint64_t a, uint64_t b)
 {
 	return a && b && MAX(a, b) - MIN(a, b) <= MAX(a, b) / 20;
+}
+
+bool is_near(double value, double reference, double tolerance)
+{
+	return value >= reference * (1 - tolerance) && value <= reference * (1 + tolerance);
+}
+
+double rate_of(struct reading reading)
+{
+	return reading.time_running ? (double)reading.count / reading.time_running : 0;
+}
+
+double range_of(int bits)
+{
+	return 2.0 * (1ULL << (MIN(MAX(bits, 1), 64) - 1));
 }

@@ -127,7 +127,7 @@ static int compare_rates(const void *a, const void *b)
 }
 
 /* The median of a few steps, which one jump or stall cannot bend; zero unless all count. */
-static double steady_rate(struct target *target, const struct event *event)
+double steady_rate(struct target *target, const struct event *event)
 {
 	int fd = open_event(target, event, -1);
 	double rates[TRIES];
@@ -145,6 +145,23 @@ static double steady_rate(struct target *target, const struct event *event)
 	}
 	qsort(rates, TRIES, sizeof(*rates), compare_rates);
 	return rates[TRIES / 2];
+}
+
+bool ticks_at_rest(struct target *target, const struct event *event, double rate)
+{
+	int fd = open_event(target, event, -1);
+	bool ticks = false;
+
+	for (int i = 0; fd >= 0 && i < TRIES && !ticks; i++) {
+		struct reading before;
+
+		perf_enable(fd);
+		before = perf_read(fd);
+		sleep_ns(STEP_NS);
+		ticks = is_near(rate_of(gain_since(fd, before)), rate, 0.05);
+	}
+	close_events();
+	return ticks;
 }
 
 /* Prefer an event that counts, then one that fits more counters. Stop at one that does both. */
@@ -176,10 +193,8 @@ static int capability(const char *pmu, const char *file, int given)
 	return value;
 }
 
-void learn_target(struct target *target, const char *name)
+void describe_target(struct target *target, const char *name)
 {
-	struct event given;
-
 	*target = (struct target){
 		.name = name,
 		.per_cpu = is_cpu_pmu(name),
@@ -189,6 +204,12 @@ void learn_target(struct target *target, const char *name)
 	};
 	if (target->fixed < 0)
 		target->fixed = 0;
+}
+
+void learn_target(struct target *target)
+{
+	const char *name = target->name;
+	struct event given;
 
 	/* A CPU PMU sees only what runs on its own CPU. */
 	if (pmu_cpu(name) >= 0)
