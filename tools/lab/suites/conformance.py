@@ -7,21 +7,35 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lab.base import tap
-from lab.base.cache import LabError
+from lab.base.cache import LAB, LabError
 from lab.machine import boot
 from lab.machine.boot import Boot
-from lab.suites import Case, results_of, selftests
+from lab.suites import Case, results_of, selftests, tap_case
 
 #: The PMUs that each board must have, and the checks that cannot run on it: a 32-bit kernel
-#: keeps CPU 0 online, and virt-biglittle has only one PMU for each CPU.
+#: keeps CPU 0 online, and the last two boards have only one PMU for each CPU.
 BOARDS = {
     "virt-a15": (["armv7_cortex_a15", "l2x0", "CCI_400_r1"], "migration"),
     "vexpress-a9": (["armv7_cortex_a9", "l2x0"], "migration"),
+    "sabrelite": (["armv7_cortex_a9", "l2x0"], "migration"),
+    "imx8mp-evk": (["armv8_cortex_a53", "imx8_ddr0"], ""),
     "virt-vhe": (["armv8_pmuv3", "CCI_550", "arm_cspmu_0", "arm_cspmu_1", "imx8_ddr0",
                   "smmuv3_pmcg_c300"], ""),
     "virt-nvhe": (["armv8_cortex_a57", "CCI_500"], ""),
+    "virt-el1": (["armv8_pmuv3"], "mixed-group"),
     "virt-biglittle": (["armv8_cortex_a53", "armv8_cortex_a57"], "mixed-group"),
 }
+
+#: The suite needs every counter. Not every kernel has this watchdog.
+STOP_WATCHDOG = "{ echo 0 >/proc/sys/kernel/nmi_watchdog; } 2>/dev/null\n"
+
+#: The core polls the L2 each second, which hides its max_rate. The suite cannot guess which of
+#: a CCI's ports leads to memory.
+BOARD_SKIPS = r"l2x0 max-rate|CCI_5\d0 scales"
+
+#: The boards whose counters are watched across a wrap, in a boot where waiting is free.
+WRAPS = {"virt-a15": "armv7_cortex_a15 CCI_400_r1",
+         "virt-vhe": "armv8_pmuv3 arm_cspmu_0 arm_cspmu_1 imx8_ddr0 smmuv3_pmcg_c300"}
 
 #: Each PMU of test_modules/armpmu_flawed.c, the check that must catch it, and in what words.
 FLAWS = {
@@ -46,18 +60,65 @@ BAD_USAGE = {
     "--counters 257 sound": "not a number from 0 to 256",
     "--busy colour=3 sound": "does not fit",
     "--only sampling sound": "none of the chosen checks",
+    "--expect fast sound": "not of the form",
+    "--expect fast=-1 sound": "give a value from 0",
+    "--expect fast=1.2.3 sound": "give a value from 0",
+    "--expect fast=99999999999999999999 sound": "give a value from 0",
+    "--expect fast=9..3 sound": "a rising range",
+    "--expect quick=0 sound": "has no event quick",
+    "--expect fast=3MB sound": "counts in plain numbers",
+    "--expect slow=3J sound": "counts in MB",
+    "--expect slow=3MB sound": "needs the --workload",
+    "--busy event=FAST sound": "does not fit",
 }
+
+FIXED = LAB / "workloads/fixed"
+#: It fills 2 MiB, which the kernel has cleared before, and reads them four times.
+WALK = "--workload 'memwalk 2M 4'"
+RIGHT_DDR = f"{WALK} --expect read-bytes=11MB --expect cycles=800MHz"
+RIGHT_CHANNELS = (f"{WALK} --expect total=12..17MB --expect chan1=12..17MB "
+                  "--expect chan2=0 --expect chan3=0 --expect chan4=0")
+
+#: A mistake of workloads/fixed, a PMU, its options, the check that must catch it, and its words.
+MISTAKES = [
+    ("stride", "ddr", "", "fixed-counters", "write-bytes stays at zero.*stride"),
+    ("stride", "channels", RIGHT_CHANNELS, "expected", "chan1 came to 0.00 MB.*stride"),
+    ("no-stride", "ddr", "", "fixed-counters", "read-bytes mirrors .*stride"),
+    ("max-rate", "ddr", "", "max-rate", "max_rate is too low"),
+    ("max-rate", "channels", "", "max-rate", "max_rate is too low"),
+    ("max-rate-own-gate", "ddr", "", "wraps", "cycles should come to .*max_rate too low"),
+    ("swap-4-5", "ddr", "", "names", "read-bytes counts writes, and write-bytes .*swapped"),
+    ("swap-4-5", "ddr", RIGHT_DDR, "expected", "the counter of write-bytes holds.*swapped"),
+    ("swap-0-1", "ddr", "", "names", "busy-cycles ticks like a clock.*swapped"),
+    ("swap-2-4", "ddr", "", "names", "bytes for .* read-accesses.*swapped"),
+    ("swap-1-2", "channels", RIGHT_CHANNELS, "expected", "the counter of chan2 holds.*swapped"),
+    ("scale-2e-6", "ddr", "", "scales", "scale of 2e-06 too large"),
+    ("scale-0.5e-6", "ddr", RIGHT_DDR, "expected", "scale wrong.*1e-06 would fit"),
+]
+
+#: A mistake that cannot be told with no option, its PMU, and the check that must say so.
+UNTOLD = [
+    ("stride", "channels", "fixed-counters"),
+    ("swap-1-2", "channels", "expected"),
+    ("scale-0.5e-6", "ddr", "scales"),
+]
 
 
 def _board_results(version: str, board: str) -> Iterator[tap.Result]:
     """With no name given, the suite must find the PMUs itself."""
     pmus, impossible = BOARDS[board]
+    left_out = ",".join(filter(None, ["wraps", "expected", impossible]))
     results = list(results_of(Boot(
-        board, selftests("conformance_test" + (f" --skip {impossible}" if impossible else "")),
-        version=version, timeout=900)))
+        board, STOP_WATCHDOG + selftests(f"conformance_test --skip {left_out}"), version=version,
+        timeout=900)))
     yield from results
     missing = set(pmus) - {result.name.split()[0] for result in results}
     yield tap.check("the suite finds every PMU", not missing, f"it missed {missing}")
+
+
+def _with_free_waits(wanted: Boot, shift: int) -> Boot:
+    """Idle time is skipped, and an instruction takes 2^shift ns whatever the host's load."""
+    return replace(wanted, cpus=1, qemu_args=("-icount", f"shift={shift},sleep=off"))
 
 
 def _complains(output: str, pmu: str, check: str, words: str) -> bool:
@@ -66,10 +127,12 @@ def _complains(output: str, pmu: str, check: str, words: str) -> bool:
                for name, verdict, detail in tap.parse(output))
 
 
-def _run_each(wanted: Boot, arguments: list[str]) -> Iterator[tuple[str, int]]:
+def _run_each(wanted: Boot, arguments: list[str],
+              set_ups: list[str] | None = None) -> Iterator[tuple[str, int]]:
     """What the suite prints for each of these command lines, and its exit status."""
     outcome = boot.run(replace(wanted, command="\n".join([wanted.command, *(
-        f'/selftests/conformance_test {line}; echo "=== $?"' for line in arguments)])))
+        f'{set_up}\n/selftests/conformance_test {line}; echo "=== $?"'
+        for set_up, line in zip(set_ups or [""] * len(arguments), arguments))])))
     if outcome.failure:
         raise LabError(f"{outcome.failure}; the kernel's log is {outcome.log}")
     parts = re.split(r"^=== (\d+)\n", outcome.output, flags=re.MULTILINE)
@@ -79,13 +142,43 @@ def _run_each(wanted: Boot, arguments: list[str]) -> Iterator[tuple[str, int]]:
 def _flaw_results(version: str) -> Iterator[tap.Result]:
     runs = _run_each(Boot("virt-el1", "modprobe armpmu_flawed", version=version), [
         *(f"--only {check} {pmu}" for pmu, (check, _) in FLAWS.items()), *BAD_USAGE,
-        "--unknown event=9 sound"])
+        "--skip expected --unknown event=9 sound"])
     for (pmu, (check, words)), (output, status) in zip(FLAWS.items(), runs):
         yield tap.check(f"{check} catches {pmu}",
                         status == 1 and _complains(output, pmu, check, words), output)
     for (line, words), (output, status) in zip(BAD_USAGE.items(), runs):
         yield tap.check(f"it refuses {line}", status == 2 and words in output, output)
     yield from tap.parse(next(runs)[0])
+
+
+def _fixed_results(version: str) -> Iterator[tap.Result]:
+    """As a vendor would: with a folder that has a backend, a model and a node."""
+    # The boards' cases have a second CPU to take away.
+    right = ["--skip hotplug,migration,expected ddr", f"--only expected {RIGHT_DDR} ddr",
+             "--skip hotplug,migration,expected,fixed-counters,scales channels",
+             f"--only expected,fixed-counters,scales {RIGHT_CHANNELS} channels"]
+    wrong = [*((mistake, f"--only {check} {options} {pmu}")
+               for mistake, pmu, options, check, _ in MISTAKES),
+             *((mistake, f"--only {check} {pmu}") for mistake, pmu, check in UNTOLD)]
+    runs = _run_each(
+        _with_free_waits(Boot("virt-el1", version=version, modules=FIXED, models=FIXED / "model",
+                              dts_file=FIXED / "fixed.dtsi"), shift=1),
+        [*(line for _, line in wrong), *right],
+        [f"rmmod fixed_ddr; modprobe fixed_ddr {parameter}" for parameter in
+         [*(f"mistake={mistake}" for mistake, _ in wrong), *[""] * len(right)]])
+    for (mistake, pmu, _, check, words), (output, status) in zip(MISTAKES, runs):
+        yield tap.check(f"{check} catches {mistake} on {pmu}",
+                        status == 1 and _complains(output, pmu, check, words), output)
+    for (mistake, pmu, check), (output, status) in zip(UNTOLD, runs):
+        yield tap.check(f"{check} asks for --expect with {mistake} on {pmu}", not status and
+                        bool(re.search(f"{pmu} {check} # SKIP .*--expect", output)), output)
+    everything = "".join(output for output, _ in runs)
+    yield from tap.parse(everything)
+    yield tap.check("it reports the channels that rightly mirror or never move",
+                    "total mirrors chan1" in everything and
+                    "never move: chan2, chan3, chan4" in everything, everything)
+    yield tap.check("it leaves out what needs programmable counters",
+                    not re.search("every-counter|selection", everything), everything)
 
 
 def _mainline_results(version: str) -> Iterator[tap.Result]:
@@ -99,6 +192,12 @@ def _mainline_results(version: str) -> Iterator[tap.Result]:
 
 def cases(version: str) -> Iterator[Case]:
     for board in BOARDS:
-        yield Case(board, functools.partial(_board_results, version, board))
-    yield Case("flaws", functools.partial(_flaw_results, version))
+        yield Case(board, functools.partial(_board_results, version, board), skips=BOARD_SKIPS)
+    for board, pmus in WRAPS.items():
+        # A CPU's cycles may stop in idle, so slow instructions make that wait cheap too.
+        yield tap_case(f"wraps-{board}", _with_free_waits(Boot(
+            board, selftests(f"conformance_test --only wraps {pmus}"), version=version), shift=6))
+    # Its clock is too slow for a wrap, and it sees no memory.
+    yield Case("flaws", functools.partial(_flaw_results, version), skips="sound (wraps|scales)")
+    yield Case("fixed", functools.partial(_fixed_results, version))
     yield Case("mainline", functools.partial(_mainline_results, version))
