@@ -126,6 +126,7 @@ static void on_reset(void *unused)
 
 static void realize(DeviceState *device, Error **errp)
 {
+	uint32_t halves[2];
 	CPUState *cpu;
 
 	if (harsh || pmu_count()) {
@@ -133,8 +134,9 @@ static void realize(DeviceState *device, Error **errp)
 		return;
 	}
 	harsh = OBJECT_CHECK(struct harsh, device, TYPE_HARSH);
-	harsh->random = g_rand_new_with_seed_array((guint32 []){ harsh->seed, harsh->seed >> 32 },
-						   2);
+	halves[0] = harsh->seed;
+	halves[1] = harsh->seed >> 32;
+	harsh->random = g_rand_new_with_seed_array(halves, ARRAY_SIZE(halves));
 	info_report("the hardware is harsh, with seed %" PRIu64, harsh->seed);
 
 	if (harsh_has(HARSH_JUNK))

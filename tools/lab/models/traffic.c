@@ -91,6 +91,8 @@ static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t add
 
 static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
 {
+	if (!qatomic_read(&tapped))
+		return;
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++)
 		qemu_plugin_register_vcpu_mem_cb(qemu_plugin_tb_get_insn(block, i), on_access,
 						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW, NULL);
@@ -105,8 +107,7 @@ static void set_tapped(bool on)
 {
 	if (tapped == on)
 		return;
-	tapped = on;
-	qemu_plugin_register_vcpu_tb_trans_cb(tap.id, on ? on_translation : NULL);
+	qatomic_set(&tapped, on);
 	/* Not at once: the block that wrote to the PMU is still running. */
 	async_safe_run_on_cpu(current_cpu ?: first_cpu, retranslate, RUN_ON_CPU_NULL);
 }
@@ -129,6 +130,8 @@ static void install_tap(void)
 	QEMU_LOCK_GUARD(&plugin.lock);
 	tap.id = (uintptr_t)&tap;
 	g_hash_table_insert(plugin.id_ht, &tap.id, &tap.id);
+	/* For good, because QEMU frees a callback that another CPU may be calling. */
+	qemu_plugin_register_vcpu_tb_trans_cb(tap.id, on_translation);
 }
 
 void traffic_watch(void)
