@@ -29,9 +29,8 @@ BOARDS = {
 #: The suite needs every counter. Not every kernel has this watchdog.
 STOP_WATCHDOG = "{ echo 0 >/proc/sys/kernel/nmi_watchdog; } 2>/dev/null\n"
 
-#: The core polls the L2 each second, which hides its max_rate. The suite cannot guess which of
-#: a CCI's ports leads to memory.
-BOARD_SKIPS = r"l2x0 max-rate|CCI_5\d0 scales"
+#: The suite cannot guess which of a CCI's ports leads to memory.
+BOARD_SKIPS = r"CCI_5\d0 scales"
 
 #: The boards whose counters are watched across a wrap, in a boot where waiting is free.
 WRAPS = {"virt-a15": "armv7_cortex_a15 CCI_400_r1",

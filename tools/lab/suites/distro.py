@@ -20,6 +20,8 @@ AGAIN: dict[ModuleType, str] = {
     kvm: "virt-n?vhe",
     system: "(reentry-|suspend-to-idle-)?virt-vhe|hotplug|supplies|probes-arm64|shutdown",
 }
+#: With NO_HZ_FULL, the CPU that keeps time cannot go offline.
+KEEPS_CPU_0 = " (hotplug|migration):"
 
 #: A command, and what it prints only if the feature is in use.
 FEATURES = {
@@ -62,4 +64,5 @@ def cases(version: str) -> Iterator[Case]:
         for case in suite.cases(version):
             if re.fullmatch(pattern, case.name):
                 yield Case(f"{suite.__name__.rpartition('.')[2]}/{case.name}",
-                           functools.partial(_again, suite, case.name, version), True, case.skips)
+                           functools.partial(_again, suite, case.name, version), slow=True,
+                           skips="|".join(filter(None, [case.skips, KEEPS_CPU_0])))

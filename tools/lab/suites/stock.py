@@ -16,6 +16,7 @@ from lab.machine.boards import BOARDS
 from lab.machine.boot import Boot
 from lab.ship import deb
 from lab.suites import Case, results_of
+from lab.suites.conformance import BOARD_SKIPS
 
 #: The PMUs that armpmu has on each board after the hand-over.
 PMUS = {"virt-a15": ["l2x0", "CCI_400_r1"],
@@ -66,7 +67,7 @@ def conformance(board: str) -> Iterator[Result]:
                          (stock.PACKAGING / "hand-over.conf").read_bytes())
         # A 32-bit kernel never lets CPU 0 go offline.
         results = list(results_of(Boot(
-            board, "armpmu-conformance" + (" --skip migration" if arch == "arm" else ""),
+            board, "armpmu-conformance --skip wraps,expected" + ",migration" * (arch == "arm"),
             version="debian", append="initcall_blacklist=cci_pmu_driver_init", roots=(root,),
             timeout=900)))
     yield from results
@@ -111,5 +112,6 @@ def cases(version: str) -> Iterator[Case]:
         return
     yield Case("leaves-alone", leaves_alone, slow=True)
     for board, event in [("virt-a15", "l2x0/drreq/"), ("virt-vhe", "arm_cspmu_0/cycles/")]:
-        yield Case(f"conformance-{board}", functools.partial(conformance, board), slow=True)
+        yield Case(f"conformance-{board}", functools.partial(conformance, board), slow=True,
+                   skips=BOARD_SKIPS)
         yield Case(f"dkms-{board}", functools.partial(dkms, board, event), slow=True)

@@ -223,7 +223,8 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 		return IRQ_NONE;
 
 	armpmu_system_check(sys);
-	if (sys->reset == ARMPMU_RESET_DONE && core->ops.overflow && !core->ops.overflow(&core->pmu))
+	if (sys->reset == ARMPMU_RESET_DONE && core->ops.overflow &&
+	    !core->ops.overflow(&core->pmu))
 		return IRQ_NONE;
 
 	/* A block that came up running would go on interrupting. */

@@ -55,6 +55,7 @@ static void armpmu_system_show(struct armpmu_core *core, struct seq_file *file)
 		seq_printf(file, " %d", sys->irqs[i]);
 	armpmu_show_overflow(file, sys->irq_health, &sys->timer, armpmu_system_poll_ns(sys));
 	seq_printf(file, "  lost overflows: %lu\n", sys->lost);
+	seq_printf(file, "  max_rate: %llu\n", core->pmu.desc.max_rate);
 	armpmu_for_each_slot(slot, sys)
 		armpmu_show_slot(file, slot);
 }

@@ -16,6 +16,7 @@ SAMPLE = REPO / "samples/armpmu"
 GUIDES = REPO / "Documentation/driver-api/armpmu"
 
 EXAMPLE_MODEL = "armpmu-example,id=example_bus,addr=0x0c500000,spi=132"
+EXPECTING = '--workload "memwalk 8M 4" --expect read_beats=42MB example_bus'
 
 
 def guide() -> Iterator[Result]:
@@ -28,6 +29,7 @@ def guide() -> Iterator[Result]:
                           re.MULTILINE | re.DOTALL)
     yield check("it shows parts of the model as they are",
                 bool(excerpts) and all(textwrap.dedent(part) in model for part in excerpts))
+    yield check("it runs the conformance suite as the test does", EXPECTING in text)
     yield check("it starts the model as the test does",
                 EXAMPLE_MODEL in text and EXAMPLE_MODEL in (SAMPLE / "model/devices").read_text())
 
@@ -50,5 +52,7 @@ def megabytes(version: str) -> Iterator[Result]:
 
 def cases(version: str) -> Iterator[Case]:
     yield Case("guide", guide)
-    yield tap_case("example", _example(version, selftests("conformance_test example_bus")))
+    yield tap_case("example", _example(version, selftests(
+        "conformance_test --skip expected example_bus",
+        f"conformance_test --only expected {EXPECTING}")))
     yield Case("megabytes", functools.partial(megabytes, version))

@@ -362,14 +362,15 @@ TEST_F(kvm_host, pmselr_after_a_guest_entry)
 /* The interrupt reloads both counters, and sometimes does so with the vCPU loaded. */
 TEST_F(kvm_host, samples_stay_on_their_side)
 {
-	const unsigned int rounds = 50;
+	/* No period ends close to the end of a loop, where a late interrupt would change sides. */
+	const unsigned int rounds = 50, period = 5 * LENGTH - LENGTH / 25;
 	struct mapped_event events[2];
 
 	for (int i = 0; i < 2; i++) {
 		struct perf_event_attr attr = instructions(self->pmu, "inst_retired",
 							   i ? GUEST : HOST);
 
-		attr.sample_period = 5 * LENGTH;
+		attr.sample_period = period;
 		attr.sample_type = PERF_SAMPLE_IP;
 		events[i].fd = open_event(&attr);
 		events[i].ring = ring_map(events[i].fd, &attr, 1);
@@ -386,7 +387,7 @@ TEST_F(kvm_host, samples_stay_on_their_side)
 		while (ring_next(&events[i].ring, &sample))
 			on_its_side += sample.mode ==
 				       (i ? PERF_RECORD_MISC_GUEST_USER : PERF_RECORD_MISC_USER);
-		EXPECT_EQ(length / (5 * LENGTH), on_its_side);
+		EXPECT_EQ(length / period, on_its_side);
 	}
 }
 
