@@ -75,7 +75,9 @@ def _sysfs_facts(wanted: boot.Boot) -> Facts:
 def _sysfs(board: str, version: str) -> Iterator[tap.Result]:
     # Only under icount does QEMU offer the instructions event.
     wanted = boot.Boot(board, SYSFS, version=version, icount=True)
-    yield _compare("sysfs", wanted, _sysfs_facts, at_least=30)
+    # Where the CPUs share one interrupt, mainline serves only the first, and armpmu all.
+    differs = "armv7_cortex_a9/cpus" if board == "sabrelite" else ""
+    yield _compare("sysfs", wanted, lambda each: _sysfs_facts(each) | {differs: ""}, at_least=30)
 
 
 def _selector_tools(arch: str) -> Path:
