@@ -22,7 +22,7 @@ CONFIGURE = [
     "--disable-download", "--disable-debug-info", "--disable-werror", "--disable-install-blobs",
 ]
 DEVICES = "".join(f"CONFIG_{name}=y\n" for name in [
-    "ARM_VIRT", "PLATFORM_BUS", "VEXPRESS", "SABRELITE", "FSL_IMX8MP_EVK"]).encode()
+    "ARM_VIRT", "PLATFORM_BUS", "VEXPRESS", "SABRELITE", "FSL_IMX8MP_EVK", "RASPI"]).encode()
 
 
 def _changed_files(stage: Stage, pristine: Path) -> dict[str, bytes]:
