@@ -155,6 +155,8 @@ class Settings:
             raise LabError(f"DISTRO=1 needs an arm64 board, which {board} is not")
         if "DTB" in self.values and "DTS" in self.values:
             raise LabError("DTS follows the board's own tree, so it cannot go with DTB")
+        if BOARDS[board].acpi and {"DTB", "DTS"} & self.values.keys():
+            raise LabError(f"{board} has ACPI tables, so it takes no DTS or DTB")
         self.choose_harshness(())
         return Boot(board=board, command=self.text("CMD"),
                     drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),

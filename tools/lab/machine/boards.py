@@ -12,7 +12,7 @@ class Board:
     arch: str
     machine: str
     cpu: str
-    #: A tree in the kernel source; by default the board's own in dts/.
+    #: A tree in the kernel source, which dts/NAME.dtsi may add to. By default dts/NAME.dts.
     kernel_dts: str = ""
     max_cpus: int = MAX_CPUS
     #: QEMU's -device options for the system PMUs. Each one's id is the name that perf uses.
@@ -21,8 +21,13 @@ class Board:
     control: int = 0x0c000000
     #: Anything else that QEMU needs for this machine.
     options: tuple[str, ...] = ()
-    #: Its serial ports, less their numbers.
-    serial: str = "ttyAMA"
+    #: The serial ports of the kernel's console and of the command.
+    ports: tuple[str, str] = ("ttyAMA0", "ttyAMA1")
+    memory: str = "1G"
+    #: QEMU always has max_cpus of them, whatever number the kernel starts.
+    has_all_cpus: bool = False
+    #: It has UEFI firmware and ACPI tables, and no device tree.
+    acpi: bool = False
     #: On harsh hardware, CPUs 1, 3 and so on have only this many event counters.
     odd_cpu_counters: int = 0
 
@@ -37,11 +42,13 @@ class Board:
 
     @property
     def append(self) -> str:
-        return f"console={self.serial}0 armpmu_lab.control={self.control:#x}"
+        return (f"console={self.ports[0]} LAB_PORT={self.ports[1]} "
+                f"armpmu_lab.control={self.control:#x}")
 
 
 # The architected pointer authentication is very slow to emulate.
 CPU_MAX = "max,pauth-impdef=on"
+I_MX_PORTS = ("ttymxc0", "ttymxc1")
 
 A15_PMUS = (
     "armpmu-l2c,id=l2x0,addr=0x0c010000,spi=112,ns-interrupts=on",
@@ -59,6 +66,9 @@ VHE_PMUS = (
     "armpmu-imx8-ddr,id=imx8_ddr0,addr=0x0c400000,spi=130,soc=imx8mp",
 )
 NVHE_PMUS = ("armpmu-cci,id=CCI_500,addr=0x0c100000,spi=120,part=500",)
+RASPI_PMUS = ()
+SOCS_PMUS = ()
+ACPI_PMUS = ()
 
 BOARDS = {
     "virt-a15": Board("32-bit Cortex-A15; L2C-310, CCI-400 r1",
@@ -70,12 +80,17 @@ BOARDS = {
     "sabrelite": Board("i.MX6Q SABRE Lite with the kernel's own device tree; L2C-310",
                        "arm", "sabrelite", "cortex-a9",
                        kernel_dts="arch/arm/boot/dts/nxp/imx/imx6q-sabrelite.dts", max_cpus=4,
-                       pmus=SABRELITE_PMUS, control=0x00a10000, serial="ttymxc",
+                       pmus=SABRELITE_PMUS, control=0x00a10000, ports=I_MX_PORTS,
                        options=("-global", "arm-cpu.spniden=on")),
     "imx8mp-evk": Board("i.MX8MP EVK with the kernel's own device tree; DDR",
                         "arm64", "imx8mp-evk", "cortex-a53",
                         kernel_dts="arch/arm64/boot/dts/freescale/imx8mp-evk.dts", max_cpus=4,
-                        pmus=IMX8MP_PMUS, control=0x3d900000, serial="ttymxc"),
+                        pmus=IMX8MP_PMUS, control=0x3d900000, ports=I_MX_PORTS),
+    "raspi4b": Board("Raspberry Pi 4 with the kernel's own device tree; AXI monitor",
+                     "arm64", "raspi4b", "cortex-a72",
+                     kernel_dts="arch/arm64/boot/dts/broadcom/bcm2711-rpi-4-b.dts", max_cpus=4,
+                     pmus=RASPI_PMUS, control=0xfe0f0000, ports=("ttyAMA0", "ttyS1"),
+                     memory="2G", has_all_cpus=True),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
                       "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=VHE_PMUS),
     "virt-nvhe": Board("Cortex-A57 with non-VHE KVM; CCI-500",
@@ -85,4 +100,9 @@ BOARDS = {
                       "arm64", "virt,gic-version=3", CPU_MAX, odd_cpu_counters=4),
     "virt-biglittle": Board("arm64 with two CPU PMUs and an SPI for each CPU",
                             "arm64", "virt,gic-version=3", "cortex-a57"),
+    "virt-socs": Board("Cortex-A55; the DDR PMUs of the i.MX93 and of Amlogic's G12B, and a DSU",
+                       "arm64", "virt,gic-version=3", "cortex-a55", pmus=SOCS_PMUS),
+    "virt-acpi": Board("arm64 with VHE, UEFI and ACPI; CoreSight PMU, PMCG, two DMC-620s",
+                       "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=ACPI_PMUS,
+                       acpi=True),
 }

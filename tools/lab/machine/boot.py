@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lab.base import sources
+from lab.base import debian, sources
 from lab.base.cache import CACHE, TIED
 from lab.images import guest, kernel, modules, qemu
 from lab.machine import devicetree, distro, harsh, initramfs
@@ -92,19 +92,27 @@ class Outcome:
         return self.trouble or (f"the command exited with {self.status}" if self.status else "")
 
 
+def _firmware(boot: Boot) -> list[str]:
+    """QEMU's arguments for what tells the kernel of the hardware."""
+    if BOARDS[boot.board].acpi:
+        uefi = debian.unpacked(["qemu-efi-aarch64"]) / "usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
+        return ["-bios", str(uefi)]
+    return ["-dtb", str(boot.dtb or devicetree.build(
+        boot.board, boot.cpus, sources.linux(boot.version), boot.dts, users=boot.dts_file))]
+
+
 def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
     board = BOARDS[boot.board]
     if boot.like_a_distro:
         boot = replace(boot, dts=distro.dts(boot.board, boot.cpus) + boot.dts,
                        append=f"{distro.append(boot.cpus)} {boot.append}",
                        qemu_args=(*distro.qemu_args(boot.board, boot.cpus), *boot.qemu_args))
-    dtb = boot.dtb or devicetree.build(boot.board, boot.cpus, sources.linux(boot.version), boot.dts,
-                                       users=boot.dts_file)
     return [
         str(qemu.build(boot.models) / qemu.BINARY),
         "-nodefaults", "-display", "none", "-no-reboot",
-        "-machine", board.machine, "-cpu", board.cpu, "-smp", str(boot.cpus), "-m", "1G",
-        "-kernel", str(files / "image"), "-dtb", str(dtb), "-initrd", initrd, "-append",
+        "-machine", board.machine, "-cpu", board.cpu, "-m", board.memory,
+        "-smp", str(board.max_cpus if board.has_all_cpus else boot.cpus),
+        "-kernel", str(files / "image"), *_firmware(boot), "-initrd", initrd, "-append",
         f"ignore_loglevel panic=-1 maxcpus={boot.cpus} {board.append} "
         f"armpmu_lab.harsh={','.join(boot.harsh_behaviours)} {boot.append}",
         # The kernel's messages go to the first port and the command's output to the second.

@@ -15,10 +15,12 @@ def build(board: str, cpus: int, linux: Path, changes: str = "", folder: Path = 
           users: Path | None = None) -> Path:
     """The board's compiled tree. Changes are source text that follows it, before a user's file."""
     kernel_dts = BOARDS[board].kernel_dts
-    source = linux / kernel_dts if kernel_dts else folder / f"{board}.dts"
+    sources = ([linux / kernel_dts, *folder.glob(f"{board}.dtsi")] if kernel_dts else
+               [folder / f"{board}.dts"])
     # With -include, cpp takes any file name, and names that file in its messages.
     expanded = host.run("cpp", "-nostdinc", "-undef", "-x", "assembler-with-cpp", f"-DCPUS={cpus}",
-                        "-I", linux / "scripts/dtc/include-prefixes", "-include", source,
+                        "-I", linux / "scripts/dtc/include-prefixes",
+                        *(word for source in sources for word in ("-include", source)),
                         "-include", "/dev/stdin", users or "/dev/null", stdin=changes + "\n")
     if expanded.returncode:
         raise LabError(f"the device tree of {board} does not compile:\n{expanded.stdout.strip()}")
