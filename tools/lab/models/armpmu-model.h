@@ -29,8 +29,8 @@
  * struct counter - One counter, which is up to date whenever an op runs
  * @value: What it holds.
  * @max: All ones in its width, or zero if there is no such counter.
- * @event: What it counts: a code of &pmu.feeds, &pmu.cycles_event, %MODEL_CYCLES,
- *	or any other code, which only a test can cause.
+ * @event: What it counts: a code of &pmu.feeds or &pmu_ops.clocks, &pmu.cycles_event,
+ *	%MODEL_CYCLES, or any other code, which only a test can cause.
  * @prescale: It counts only every 2^@prescale events.
  * @residue: The events since its last step.
  * @saturates: It stays at @max, and does not wrap.
@@ -40,6 +40,7 @@
  * @irq_enabled: @overflowed raises the interrupt.
  * @overflowed: It has wrapped or saturated. The model clears this.
  * @flags_each: Every event sets @overflowed.
+ * @limit: If not zero, a counter that @saturates does so here, and not at @max.
  */
 struct counter {
 	uint64_t value;
@@ -54,6 +55,7 @@ struct counter {
 	bool irq_enabled;
 	bool overflowed;
 	bool flags_each;
+	uint64_t limit;
 };
 
 /**
@@ -61,11 +63,25 @@ struct counter {
  * @event: Its code. Several entries may have the same one, and add up.
  * @kind: The traffic, such as %BUS_READ or %BUS_WRITE. traffic.h has them all.
  * @weight: The events for each line of %LINE_BYTES. Zero ends a table.
+ * @id: The ID that &pmu_ops.passes is given for these events.
+ * @lines: If not zero, it takes this many lines to cause @weight events.
  */
 struct feed {
 	uint32_t event;
 	enum traffic kind;
 	unsigned int weight;
+	uint32_t id;
+	unsigned int lines;
+};
+
+/**
+ * struct clock_feed - An event that follows the clock
+ * @event: Its code.
+ * @divider: The cycles of &pmu.clock_hz for each event. Zero ends a table.
+ */
+struct clock_feed {
+	uint32_t event;
+	unsigned int divider;
 };
 
 /**
@@ -106,6 +122,7 @@ struct stream {
  * @size: The bytes of registers at ``addr``; a page by default. With zero, the
  *	block has only system registers.
  * @nr_lines: Its interrupt lines, from the property ``spi`` up; one by default.
+ *	An SPI that several models share is high while any of them holds it high.
  * @edge_triggered: An overflow pulses the line, and does not hold it.
  * @feeds: The events that follow traffic, if any.
  * @cycles_event: The code by which an ordinary counter counts cycles, if any.
@@ -163,13 +180,16 @@ struct pmu {
  * @write: Write that register.
  * @levels: Optional. Return the lines' levels, line n in bit n. By default one
  *	line is high while any counter has overflowed and may interrupt.
- * @passes: Optional. Say whether the filter of counter n lets an ID through. The
- *	guest's own traffic has ID zero.
+ * @passes: Optional. Say whether the filter of counter n lets an ID through. Cycles
+ *	have ID zero, and the guest's own traffic has that of its &struct feed.
  * @refuses: Optional. Say whether an access to a register is a bus error.
  * @unrelated_from: Optional. Registers from here up are not the PMU's: they have
  *	no statistics and no faults.
  * @system_registers: Optional. The CPUs in the property ``cpus`` reach these from
  *	EL1 and above. On any other CPU they are undefined instructions.
+ * @related_from: Optional. Registers below this are not the PMU's either.
+ * @clocks: Optional. Events that follow the clock, besides &pmu.cycles_event.
+ * @usual_hz: Optional. The default of ``clock-hz``, if it is not 800 MHz.
  */
 struct pmu_ops {
 	bool (*realize)(void *model, Error **errp);
@@ -182,6 +202,9 @@ struct pmu_ops {
 	bool (*refuses)(void *model, hwaddr offset);
 	hwaddr unrelated_from;
 	const struct system_register *system_registers;
+	hwaddr related_from;
+	const struct clock_feed *clocks;
+	uint32_t usual_hz;
 };
 
 struct pmu_class {

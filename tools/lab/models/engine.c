@@ -15,6 +15,7 @@
 #include "harsh.h"
 
 #define SECOND			NANOSECONDS_PER_SECOND
+#define USUAL_HZ		800000000
 /* Traffic cannot be foreseen. The timer assumes this much, but comes no sooner than this. */
 #define TOP_TRAFFIC_RATE	2000000000ULL
 #define SHORTEST_WAIT		(50 * SCALE_US)
@@ -26,9 +27,17 @@
 	for (struct counter *(each) = (pmu)->counters;					\
 	     (each) < (pmu)->counters + (pmu)->nr_counters; (each)++)
 
+/* One SPI, and a bit for each of the lines that drive it. */
+struct wire {
+	qemu_irq spi;
+	unsigned int inputs;
+	uint64_t levels;
+};
+
 static const struct feed no_feeds[] = { { } };
 
 static GPtrArray *pmus;
+static GHashTable *wires;
 
 unsigned int pmu_count(void)
 {
@@ -100,9 +109,16 @@ static bool is_running(struct pmu *pmu, struct counter *counter)
 	return pmu->gate && counter->enabled && !pmu->unsupplied;
 }
 
+static uint64_t room_in(const struct counter *counter)
+{
+	uint64_t top = counter->saturates && counter->limit ? counter->limit : counter->max;
+
+	return top - MIN(counter->value, top);
+}
+
 static bool is_full(const struct counter *counter)
 {
-	return counter->saturates && counter->value == counter->max;
+	return counter->saturates && !room_in(counter);
 }
 
 static bool is_halted(struct pmu *pmu)
@@ -154,7 +170,7 @@ static void pulse_lines(struct pmu *pmu, uint32_t lines)
 static uint64_t advance(struct pmu *pmu, struct counter *counter, uint64_t events)
 {
 	uint64_t steps = (counter->residue + events) >> counter->prescale;
-	uint64_t room = counter->max - counter->value;
+	uint64_t room = room_in(counter);
 	bool overflows = counter->saturates ? room && steps >= room : steps > room;
 
 	counter->residue = (counter->residue + events) % BIT_ULL(counter->prescale);
@@ -172,16 +188,15 @@ static uint64_t advance(struct pmu *pmu, struct counter *counter, uint64_t event
 	return events;
 }
 
-void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count)
+static void deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count, bool halted)
 {
 	struct model_totals *totals;
-	bool halted, selected = false;
+	bool selected = false;
 
 	if (!count)
 		return;
 	totals = pmu_totals(pmu, event);
 	totals->occurred += count;
-	halted = is_halted(pmu);
 
 	for_each_counter(counter, pmu) {
 		uint64_t taken = 0;
@@ -200,6 +215,11 @@ void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count)
 		totals->missed_stopped += count;
 }
 
+void pmu_deliver(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t count)
+{
+	deliver(pmu, event, id, count, is_halted(pmu));
+}
+
 static uint64_t events_in(int64_t ns, uint64_t rate)
 {
 	return (__uint128_t)ns * rate / SECOND;
@@ -210,9 +230,17 @@ static int64_t time_for(__uint128_t events, uint64_t rate)
 	return rate ? MIN(DIV_ROUND_UP(events * SECOND, rate), LONGEST_WAIT) : LONGEST_WAIT;
 }
 
-static bool counts_cycles(struct pmu *pmu, struct counter *counter)
+/* The events in a second that the clock gives a counter. */
+static uint64_t clock_rate(struct pmu *pmu, struct counter *counter)
 {
-	return counter->event == MODEL_CYCLES || counter->event == pmu->cycles_event;
+	if (!passes(pmu, counter, 0))
+		return 0;
+	if (counter->event == MODEL_CYCLES || counter->event == pmu->cycles_event)
+		return pmu->clock_hz;
+	for (const struct clock_feed *clock = pmu->ops->clocks; clock && clock->divider; clock++)
+		if (clock->event == counter->event)
+			return pmu->clock_hz / clock->divider;
+	return 0;
 }
 
 static bool counts_traffic(struct pmu *pmu, struct counter *counter)
@@ -226,10 +254,9 @@ static bool counts_traffic(struct pmu *pmu, struct counter *counter)
 /* How long until the clock and the streams, with this much more, overflow a counter. */
 static int64_t time_to_overflow(struct pmu *pmu, struct counter *counter, uint64_t rate)
 {
-	__uint128_t steps = (__uint128_t)(counter->max - counter->value) + !counter->saturates;
+	__uint128_t steps = (__uint128_t)room_in(counter) + !counter->saturates;
 
-	if (counts_cycles(pmu, counter))
-		rate += pmu->clock_hz;
+	rate += clock_rate(pmu, counter);
 	for (struct stream *stream = pmu->streams; stream < pmu->streams + MODEL_MAX_STREAMS;
 	     stream++)
 		if (stream->event == counter->event && stream->sent < stream->count &&
@@ -242,19 +269,41 @@ static int64_t time_to_overflow(struct pmu *pmu, struct counter *counter, uint64
 
 static void run_until(struct pmu *pmu, int64_t end)
 {
-	uint64_t cycles = events_in(end, pmu->clock_hz) - events_in(pmu->synced, pmu->clock_hz);
+	uint64_t first = events_in(pmu->synced, pmu->clock_hz);
+	uint64_t last = events_in(end, pmu->clock_hz);
+	/* These events come side by side, so a halt at the end must cost none of them. */
+	bool halted = is_halted(pmu);
 
 	for (struct stream *stream = pmu->streams; stream < pmu->streams + MODEL_MAX_STREAMS;
 	     stream++) {
 		uint64_t due = MIN(events_in(end - stream->started, stream->rate), stream->count);
 
-		pmu_deliver(pmu, stream->event, stream->id, due - stream->sent);
+		deliver(pmu, stream->event, stream->id, due - stream->sent, halted);
 		stream->sent = due;
 	}
+	for (const struct clock_feed *clock = pmu->ops->clocks; clock && clock->divider; clock++)
+		deliver(pmu, clock->event, 0, last / clock->divider - first / clock->divider,
+			halted);
 	if (pmu->cycles_event >= 0)
-		pmu_deliver(pmu, pmu->cycles_event, 0, cycles);
-	pmu_deliver(pmu, MODEL_CYCLES, 0, cycles);
+		deliver(pmu, pmu->cycles_event, 0, last - first, halted);
+	deliver(pmu, MODEL_CYCLES, 0, last - first, halted);
 	pmu->synced = end;
+}
+
+/* When a counter will halt the others, or @now if none does before that. */
+static int64_t next_halt(struct pmu *pmu, int64_t now)
+{
+	if (is_halted(pmu))
+		return now;
+	for_each_counter(counter, pmu)
+		if (counter->halts_all && is_running(pmu, counter))
+			now = MIN(now, pmu->synced + time_to_overflow(pmu, counter, 0));
+	return now;
+}
+
+static uint64_t fed_by(const struct feed *feed, const uint64_t *traffic)
+{
+	return traffic[feed->kind] / (feed->lines ?: 1) * feed->weight;
 }
 
 void pmu_sync(struct pmu *pmu)
@@ -264,15 +313,13 @@ void pmu_sync(struct pmu *pmu)
 
 	traffic_get_totals(traffic);
 	for (const struct feed *feed = pmu->feeds; feed->weight; feed++)
-		pmu_deliver(pmu, feed->event, 0,
-			    (traffic[feed->kind] - pmu->traffic[feed->kind]) * feed->weight);
+		pmu_deliver(pmu, feed->event, feed->id,
+			    fed_by(feed, traffic) - fed_by(feed, pmu->traffic));
 	memcpy(pmu->traffic, traffic, sizeof(traffic));
 
 	/* The timer may be late, but a halt is not. */
-	for_each_counter(counter, pmu)
-		if (counter->halts_all && is_running(pmu, counter))
-			run_until(pmu, MIN(now, pmu->synced + time_to_overflow(pmu, counter, 0)));
-	run_until(pmu, now);
+	while (pmu->synced < now)
+		run_until(pmu, next_halt(pmu, now));
 }
 
 static void start_idling(struct pmu *pmu)
@@ -395,7 +442,8 @@ static void on_idle(void *opaque)
 
 static bool is_unrelated(struct pmu *pmu, hwaddr offset)
 {
-	return pmu->ops->unrelated_from && offset >= pmu->ops->unrelated_from;
+	return offset < pmu->ops->related_from ||
+	       (pmu->ops->unrelated_from && offset >= pmu->ops->unrelated_from);
 }
 
 uint64_t pmu_read(void *opaque, hwaddr offset, unsigned int size)
@@ -453,6 +501,30 @@ static const MemoryRegionOps register_ops = {
 	.impl = { .min_access_size = 4, .max_access_size = 8 },
 };
 
+static void drive_wire(void *opaque, int input, int level)
+{
+	struct wire *wire = opaque;
+
+	wire->levels = deposit64(wire->levels, input, 1, !!level);
+	qemu_set_irq(wire->spi, !!wire->levels);
+}
+
+/* Returns one more line to an SPI, or NULL if it has too many. */
+static qemu_irq join_wire(qemu_irq spi)
+{
+	struct wire *wire;
+
+	if (!wires)
+		wires = g_hash_table_new(NULL, NULL);
+	wire = g_hash_table_lookup(wires, spi);
+	if (!wire) {
+		wire = g_new0(struct wire, 1);
+		wire->spi = spi;
+		g_hash_table_insert(wires, spi, wire);
+	}
+	return wire->inputs < 64 ? qemu_allocate_irq(drive_wire, wire, wire->inputs++) : NULL;
+}
+
 static bool connect_lines(struct pmu *pmu, Error **errp)
 {
 	Object *gic = object_resolve_path_type("", TYPE_ARM_GIC_COMMON, NULL) ?:
@@ -468,10 +540,15 @@ static bool connect_lines(struct pmu *pmu, Error **errp)
 			   pmu->nr_lines, spis);
 		return false;
 	}
-	for (unsigned int line = 0; line < pmu->nr_lines; line++)
-		pmu->lines[line] = harsh_late_line(qdev_get_gpio_in(DEVICE(gic),
-								    pmu->first_spi + line),
-						   pmu->edge_triggered);
+	for (unsigned int line = 0; line < pmu->nr_lines; line++) {
+		qemu_irq input = join_wire(qdev_get_gpio_in(DEVICE(gic), pmu->first_spi + line));
+
+		if (!input) {
+			error_setg(errp, "spi: 64 models share %u already", pmu->first_spi + line);
+			return false;
+		}
+		pmu->lines[line] = harsh_late_line(input, pmu->edge_triggered);
+	}
 	return true;
 }
 
@@ -485,6 +562,7 @@ static void realize(DeviceState *device, Error **errp)
 	}
 
 	pmu->ops = ((struct pmu_class *)object_get_class(OBJECT(device)))->ops;
+	pmu->clock_hz = pmu->clock_hz ?: pmu->ops->usual_hz ?: USUAL_HZ;
 	pmu->size = PAGE_BYTES;
 	pmu->nr_lines = 1;
 	pmu->cycles_event = -1;
@@ -525,7 +603,7 @@ static const Property properties[] = {
 	DEFINE_PROP_UINT64("addr", struct pmu, address, 0),
 	DEFINE_PROP_INT32("spi", struct pmu, first_spi, -1),
 	DEFINE_PROP_UINT64("cpus", struct pmu, cpus, UINT64_MAX),
-	DEFINE_PROP_UINT32("clock-hz", struct pmu, clock_hz, 800000000),
+	DEFINE_PROP_UINT32("clock-hz", struct pmu, clock_hz, 0),
 	DEFINE_PROP_BOOL("traffic", struct pmu, sees_traffic, true),
 	DEFINE_PROP_BIT("dead-line", struct pmu, faults, __builtin_ctz(MODEL_DEAD_LINE), false),
 	DEFINE_PROP_BIT("stuck-line", struct pmu, faults, __builtin_ctz(MODEL_STUCK_LINE), false),
