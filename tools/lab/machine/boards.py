@@ -56,7 +56,10 @@ A15_PMUS = (
 )
 VEXPRESS_PMUS = ("armpmu-l2c,id=l2x0,addr=0x1e00a000,spi=43",)
 # The kernel runs in Secure state here, and may use the interrupt, for which this option stands.
-SABRELITE_PMUS = ("armpmu-l2c,id=l2x0,addr=0x00a02000,spi=92,ns-interrupts=on",)
+SABRELITE_PMUS = (
+    "armpmu-l2c,id=l2x0,addr=0x00a02000,spi=92,ns-interrupts=on",
+    "armpmu-mmdc,id=mmdc0,addr=0x021b0000,soc=imx6q",
+)
 IMX8MP_PMUS = ("armpmu-imx8-ddr,id=imx8_ddr0,addr=0x3d800000,spi=98,soc=imx8mp",)
 VHE_PMUS = (
     "armpmu-cci,id=CCI_550,addr=0x0c100000,spi=120,part=550",
@@ -67,7 +70,11 @@ VHE_PMUS = (
 )
 NVHE_PMUS = ("armpmu-cci,id=CCI_500,addr=0x0c100000,spi=120,part=500",)
 RASPI_PMUS = ()
-SOCS_PMUS = ()
+SOCS_PMUS = (
+    "armpmu-imx9-ddr,id=imx9_ddr0,addr=0x0c100000,spi=120,soc=imx93",
+    "armpmu-meson-ddr,id=meson_ddr_bw,addr=0x0c200000,spi=121",
+    "armpmu-dsu,id=arm_dsu_0,spi=122,cpus=3",
+)
 ACPI_PMUS = ()
 
 BOARDS = {
@@ -77,7 +84,7 @@ BOARDS = {
                          "arm", "vexpress-a9,secure=off", "cortex-a9",
                          kernel_dts="arch/arm/boot/dts/arm/vexpress-v2p-ca9.dts", max_cpus=4,
                          pmus=VEXPRESS_PMUS, control=0x1e100000, options=("-audio", "none")),
-    "sabrelite": Board("i.MX6Q SABRE Lite with the kernel's own device tree; L2C-310",
+    "sabrelite": Board("i.MX6Q SABRE Lite with the kernel's own device tree; L2C-310, MMDC",
                        "arm", "sabrelite", "cortex-a9",
                        kernel_dts="arch/arm/boot/dts/nxp/imx/imx6q-sabrelite.dts", max_cpus=4,
                        pmus=SABRELITE_PMUS, control=0x00a10000, ports=I_MX_PORTS,
