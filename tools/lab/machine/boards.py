@@ -75,7 +75,12 @@ SOCS_PMUS = (
     "armpmu-meson-ddr,id=meson_ddr_bw,addr=0x0c200000,spi=121",
     "armpmu-dsu,id=arm_dsu_0,spi=122,cpus=3",
 )
-ACPI_PMUS = ()
+ACPI_PMUS = (
+    "armpmu-cspmu,id=arm_cspmu_mc_0,addr=0x0c200000,spi=128",
+    "armpmu-pmcg,id=smmuv3_pmcg_c300,addr=0x0c300000,page1=on,msi=on",
+    "armpmu-dmc620,id=arm_dmc620_c400,addr=0x0c400000,spi=130",
+    "armpmu-dmc620,id=arm_dmc620_c410,addr=0x0c410000,spi=130,traffic=off",
+)
 
 BOARDS = {
     "virt-a15": Board("32-bit Cortex-A15; L2C-310, CCI-400 r1",

@@ -5,6 +5,7 @@
  */
 #include "qemu/osdep.h"
 
+#include "acpi.h"
 #include "arch_regs.h"
 
 #define CYCLE_COUNTER		31
@@ -13,6 +14,8 @@
 #define CONTROL_ZERO_EVENTS	BIT(1)
 #define CONTROL_ZERO_CYCLES	BIT(2)
 
+#define HID_PATTERN		"^([A-Z]{3}|[A-Z0-9]{4})[0-9A-F]{4}\\z"
+
 struct cspmu {
 	struct pmu pmu;
 	uint16_t event_counters;
@@ -20,6 +23,12 @@ struct cspmu {
 	bool has_cycles;
 	bool has_page_1;
 	uint32_t iidr;
+
+	/* These only go into its node of the APMT. */
+	char *node_type;
+	char *hid;
+	uint32_t instance;
+	bool atomic;
 
 	uint32_t filters[MAX_COUNTERS];
 };
@@ -37,6 +46,26 @@ static unsigned int all_counters(struct cspmu *cspmu)
 	return cspmu->event_counters + cspmu->has_cycles;
 }
 
+static bool check_apmt_node(struct cspmu *cspmu, Error **errp)
+{
+	int type = armpmu_apmt_node_type(cspmu->node_type);
+
+	if (type < 0) {
+		error_setg(errp, "node-type: give mc, smmu, pcie, acpi or cache");
+		return false;
+	}
+	if (type != APMT_ACPI_DEVICE && cspmu->hid) {
+		error_setg(errp, "hid: only node-type=acpi has one");
+		return false;
+	}
+	if (type == APMT_ACPI_DEVICE &&
+	    !g_regex_match_simple(HID_PATTERN, cspmu->hid ?: "", 0, 0)) {
+		error_setg(errp, "hid: give a PNP ID or an ACPI ID, such as ARMH0011");
+		return false;
+	}
+	return true;
+}
+
 static bool cspmu_realize(void *model, Error **errp)
 {
 	struct cspmu *cspmu = model;
@@ -49,7 +78,7 @@ static bool cspmu_realize(void *model, Error **errp)
 	cspmu->pmu.size += cspmu->has_page_1 ? PAGE_1 : 0;
 	cspmu->pmu.feeds = feeds;
 	cspmu->pmu.cycles_event = 1;
-	return true;
+	return check_apmt_node(cspmu, errp);
 }
 
 static void cspmu_reset(void *model)
@@ -153,6 +182,10 @@ static const Property properties[] = {
 	DEFINE_PROP_BOOL("cycle-counter", struct cspmu, has_cycles, true),
 	DEFINE_PROP_BOOL("page1", struct cspmu, has_page_1, false),
 	DEFINE_PROP_UINT32("iidr", struct cspmu, iidr, 0x0010043b),
+	DEFINE_PROP_STRING("node-type", struct cspmu, node_type),
+	DEFINE_PROP_STRING("hid", struct cspmu, hid),
+	DEFINE_PROP_UINT32("instance", struct cspmu, instance, 0),
+	DEFINE_PROP_BOOL("atomic", struct cspmu, atomic, true),
 };
 
 DEFINE_PMU_MODEL("armpmu-cspmu", struct cspmu, ops, properties)
