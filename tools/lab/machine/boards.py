@@ -69,7 +69,6 @@ VHE_PMUS = (
     "armpmu-imx8-ddr,id=imx8_ddr0,addr=0x0c400000,spi=130,soc=imx8mp",
 )
 NVHE_PMUS = ("armpmu-cci,id=CCI_500,addr=0x0c100000,spi=120,part=500",)
-RASPI_PMUS = ()
 SOCS_PMUS = (
     "armpmu-imx9-ddr,id=imx9_ddr0,addr=0x0c100000,spi=120,soc=imx93",
     "armpmu-meson-ddr,id=meson_ddr_bw,addr=0x0c200000,spi=121",
@@ -81,6 +80,7 @@ ACPI_PMUS = (
     "armpmu-dmc620,id=arm_dmc620_c400,addr=0x0c400000,spi=130",
     "armpmu-dmc620,id=arm_dmc620_c410,addr=0x0c410000,spi=130,traffic=off",
 )
+RASPI_PMUS = ("armpmu-rpi-axi,id=rpi_axi_pmu,addr=0xfe009000,soc=bcm2711",)
 
 BOARDS = {
     "virt-a15": Board("32-bit Cortex-A15; L2C-310, CCI-400 r1",

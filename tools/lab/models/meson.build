@@ -15,6 +15,7 @@ system_ss.add(files(
   'meson_ddr.c',
   'mmdc.c',
   'pmcg.c',
+  'rpi_axi.c',
   'supply.c',
   'traffic.c',
 ))
