@@ -6,6 +6,7 @@ obj-$(CONFIG_ARMPMU_CCI)	+= armpmu_cci.o
 obj-$(CONFIG_ARMPMU_CSPMU)	+= armpmu_cspmu.o
 obj-$(CONFIG_ARMPMU_IMX8_DDR)	+= armpmu_imx8_ddr.o
 obj-$(CONFIG_ARMPMU_SMMU_PMCG)	+= armpmu_smmu_pmcg.o
+obj-$(CONFIG_ARMPMU_RPI_AXI)	+= armpmu_rpi_axi.o
 
 armpmu_pmuv3-y		:= pmuv3.o pmuv3_events.o pmuv3_models.o pmuv3_user.o
 armpmu_l2x0-y		:= l2x0.o
@@ -13,3 +14,4 @@ armpmu_cci-y		:= cci.o
 armpmu_cspmu-y		:= cspmu.o
 armpmu_imx8_ddr-y	:= imx8_ddr.o
 armpmu_smmu_pmcg-y	:= smmu_pmcg.o
+armpmu_rpi_axi-y	:= rpi_axi.o
