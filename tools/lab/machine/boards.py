@@ -24,8 +24,8 @@ class Board:
     #: The serial ports of the kernel's console and of the command.
     ports: tuple[str, str] = ("ttyAMA0", "ttyAMA1")
     memory: str = "1G"
-    #: QEMU always has max_cpus of them, whatever number the kernel starts.
-    has_all_cpus: bool = False
+    #: QEMU always has max_cpus of them, and powers as many as this property says.
+    enabled_cpus: str = ""
     #: It has UEFI firmware and ACPI tables, and no device tree.
     acpi: bool = False
     #: On harsh hardware, CPUs 1, 3 and so on have only this many event counters.
@@ -102,7 +102,7 @@ BOARDS = {
                      "arm64", "raspi4b", "cortex-a72",
                      kernel_dts="arch/arm64/boot/dts/broadcom/bcm2711-rpi-4-b.dts", max_cpus=4,
                      pmus=RASPI_PMUS, control=0xfe0f0000, ports=("ttyAMA0", "ttyS1"),
-                     memory="2G", has_all_cpus=True),
+                     memory="2G", enabled_cpus="bcm2838.enabled-cpus"),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
                       "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=VHE_PMUS),
     "virt-nvhe": Board("Cortex-A57 with non-VHE KVM; CCI-500",

@@ -111,7 +111,8 @@ def _qemu_command(boot: Boot, files: Path, initrd: str, log: Path) -> list[str]:
         str(qemu.build(boot.models) / qemu.BINARY),
         "-nodefaults", "-display", "none", "-no-reboot",
         "-machine", board.machine, "-cpu", board.cpu, "-m", board.memory,
-        "-smp", str(board.max_cpus if board.has_all_cpus else boot.cpus),
+        "-smp", str(board.max_cpus if board.enabled_cpus else boot.cpus),
+        *(["-global", f"{board.enabled_cpus}={boot.cpus}"] if board.enabled_cpus else []),
         "-kernel", str(files / "image"), *_firmware(boot), "-initrd", initrd, "-append",
         f"ignore_loglevel panic=-1 maxcpus={boot.cpus} {board.append} "
         f"armpmu_lab.harsh={','.join(boot.harsh_behaviours)} {boot.append}",
