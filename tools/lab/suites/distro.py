@@ -21,7 +21,9 @@ AGAIN: dict[ModuleType, str] = {
     system: "(reentry-|suspend-to-idle-)?virt-vhe|hotplug|supplies|probes-arm64|shutdown",
 }
 #: With NO_HZ_FULL, the CPU that keeps time cannot go offline.
-KEEPS_CPU_0 = " (hotplug|migration):"
+KEEPS_CPU_0 = r" (hotplug|migration)$|cspmu0\.count_outlasts_its_owner"
+#: This kernel has pseudo-NMIs, from which no code is hidden.
+NEEDS_NO_NMI = "masked_code_is_hidden"
 
 #: A command, and what it prints only if the feature is in use.
 FEATURES = {
@@ -29,7 +31,8 @@ FEATURES = {
     "NUMA": ("cat /sys/devices/system/node/node1/cpulist", "1"),
     "preemption": ("uname -v | grep -o PREEMPT", "PREEMPT"),
     "cgroup v2": ("grep -o pids /sys/fs/cgroup/cgroup.controllers", "pids"),
-    "the NMI watchdog": ("grep -c ', running' /sys/kernel/debug/armpmu/armv8_pmuv3", "2"),
+    # It leaves the CPU that has no tick alone.
+    "the NMI watchdog": ("grep -c ', running' /sys/kernel/debug/armpmu/armv8_pmuv3", "1"),
     "a PMU that is owned on its node": ("cat /sys/bus/event_source/devices/CCI_550/cpumask", "1"),
 }
 
@@ -65,4 +68,4 @@ def cases(version: str) -> Iterator[Case]:
             if re.fullmatch(pattern, case.name):
                 yield Case(f"{suite.__name__.rpartition('.')[2]}/{case.name}",
                            functools.partial(_again, suite, case.name, version), slow=True,
-                           skips="|".join(filter(None, [case.skips, KEEPS_CPU_0])))
+                           skips="|".join(filter(None, [case.skips, KEEPS_CPU_0, NEEDS_NO_NMI])))

@@ -165,7 +165,9 @@ TEST_F(spi, spurious_interrupt_changes_no_count)
 
 	observed("%ld of 10 unhandled; %ju for a loop of %d", labelled_number(path, "unhandled"),
 		 (uintmax_t)perf_count(fd), LOOP);
-	EXPECT_EQ(10, labelled_number(path, "unhandled"));
+	/* The kernel keeps no such record of an NMI. */
+	if (!boot_log_count("Pseudo-NMIs enabled"))
+		EXPECT_EQ(10, labelled_number(path, "unhandled"));
 	EXPECT_NEAR(LOOP, perf_count(fd), 300);
 	EXPECT_EQ(0, ring_drain(&ring));
 }

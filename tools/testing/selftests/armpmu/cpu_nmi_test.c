@@ -87,6 +87,8 @@ TEST_F_TIMEOUT(watchdog, reports_a_lockup_and_nothing_else, 60)
 
 	ASSERT_STREQ("1", read_line("/proc/sys/kernel/nmi_watchdog"));
 	ASSERT_EQ(0, write_text("0", "/proc/sys/kernel/soft_watchdog"));
+	/* By default it leaves out the CPUs that run without a tick. */
+	ASSERT_EQ(0, write_text("0-1", "/proc/sys/kernel/watchdog_cpumask"));
 	ASSERT_EQ(0, write_text("1", WATCHDOG_THRESHOLD));
 	sleep_ns(TIME_TO_BARK);
 	EXPECT_EQ(0, kernel_log_count(log, "hard LOCKUP"));

@@ -10,6 +10,7 @@
 #ifdef __aarch64__
 
 #define USER_ACCESS "/proc/sys/kernel/perf_user_access"
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define LOOP 1000000
 #define CYCLE_COUNTER 31
 
@@ -120,6 +121,7 @@ static void die_if_counters_are_readable(void)
 
 FIXTURE(user) {
 	char *setting;
+	char *watchdog;
 };
 
 FIXTURE_SETUP(user)
@@ -133,6 +135,15 @@ FIXTURE_SETUP(user)
 FIXTURE_TEARDOWN(user)
 {
 	write_text(self->setting, USER_ACCESS);
+	if (self->watchdog)
+		write_text(self->watchdog, WATCHDOG);
+}
+
+/* It has the cycle counter, and like any event of a whole CPU it counts for every task. */
+static void stop_the_watchdog(char **setting)
+{
+	*setting = read_line(WATCHDOG);
+	write_text("0", WATCHDOG);
 }
 
 TEST_F(user, direct_read_counts_the_loop)
@@ -147,8 +158,10 @@ TEST_F(user, direct_read_counts_the_loop)
 
 TEST_F(user, long_cycles_are_64_bits_wide)
 {
-	struct reader reader = reader_start(CPU_CYCLES, CONFIG1_RDPMC | CONFIG1_LONG);
+	struct reader reader;
 
+	stop_the_watchdog(&self->watchdog);
+	reader = reader_start(CPU_CYCLES, CONFIG1_RDPMC | CONFIG1_LONG);
 	EXPECT_EQ(64, reader.page->pmc_width);
 	EXPECT_EQ(CYCLE_COUNTER + 1, reader.page->index);
 	EXPECT_TRUE(agrees_with_read(&reader));
@@ -383,6 +396,7 @@ TEST_F(user, counters_tell_nothing_of_another_task)
 	uint64_t after_little[CYCLE_COUNTER + 1] = {}, after_much[CYCLE_COUNTER + 1] = {};
 	int64_t difference = 0;
 
+	stop_the_watchdog(&self->watchdog);
 	look_after_other_task(LOOP, after_little);
 	look_after_other_task(10 * LOOP, after_much);
 	for (int i = 0; i <= CYCLE_COUNTER; i++)

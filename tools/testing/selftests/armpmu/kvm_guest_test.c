@@ -39,6 +39,10 @@ FIXTURE_SETUP(kvm_guest)
 	self->vmm = vmm_create(true);
 	ASSERT_TRUE(!!self->vmm)
 		TH_LOG("KVM gives no virtual PMU: %s", strerror(errno));
+
+	/* KVM resets the enable bits to junk, whose events would crowd out the test's. */
+	for (unsigned int counter = 0; counter <= VMM_CYCLE_COUNTER; counter++)
+		vmm_counter_stop(self->vmm, counter);
 }
 
 FIXTURE_TEARDOWN(kvm_guest)

@@ -338,7 +338,8 @@ TEST_F(kvm_host, enables_when_a_neighbour_changes)
 		close(neighbour);
 		run_both(self->vmm);
 	}
-	EXPECT_COUNT(6 * length_of_both(HOST), 100 * GLUE, perf_count(host));
+	/* The host also opens and closes three events. A mistake would add a whole loop. */
+	EXPECT_COUNT(6 * length_of_both(HOST), LENGTH * 3 / 4, perf_count(host));
 	EXPECT_COUNT(6 * length_of_both(GUEST), GLUE, perf_count(guest));
 }
 
