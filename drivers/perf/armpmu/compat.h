@@ -19,6 +19,9 @@
 
 static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return attr->config4; }
 
+/* Whether arm_cspmu.c names an APMT node by its ID, and not by the order of probing. */
+#define ARMPMU_APMT_NAMES_HAVE_IDS true
+
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING")
 
 /* What perf keeps for the PMU on one CPU. */
@@ -48,6 +51,8 @@ static inline int armpmu_ppi_cpus(struct platform_device *pdev, int irq, struct 
 #else
 
 static inline u64 armpmu_config4(const struct perf_event_attr *attr) { return 0; }
+
+#define ARMPMU_APMT_NAMES_HAVE_IDS false
 
 #define ARMPMU_IMPORT_KUNIT_NS() MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING)
 

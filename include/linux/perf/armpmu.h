@@ -25,10 +25,12 @@
 #define ARMV8_PMUV3_MAX_COMMON_EVENTS	64
 #endif
 
+struct acpi_device;
 struct arm_pmu;
 struct armpmu_field;
 struct armpmu_regs;
 struct armpmu_regs_map;
+struct msi_msg;
 
 /**
  * struct armpmu_config - What the hardware must be told to count one event
@@ -360,7 +362,8 @@ enum armpmu_overflow {
  *	they are all offline the core takes the block to be off; events keep
  *	their counts, and go on when one returns.
  * @ARMPMU_CLUSTER_POWERED: The registers are lost when the CPU cluster powers
- *	down in idle. The core always assumes so for system suspend.
+ *	down in idle. With %ARMPMU_STRICT_CPUS that is whenever all of those CPUs
+ *	may lose power. The core always assumes so for system suspend.
  * @ARMPMU_WRITES_ZERO: &arm_pmu_ops.write can only clear a counter.
  * @ARMPMU_WRITE_CLEARS: &arm_pmu_ops.write zeroes every counter. For this and
  *	the next three, the core collects all counts first, which needs
@@ -379,6 +382,9 @@ enum armpmu_overflow {
  *	power domain. The core enables runtime PM, unless the driver has. With
  *	either flag no interrupt is answered while no event is open, so the block
  *	must not raise one if something else powers it up.
+ * @ARMPMU_MSI: The block can signal an overflow by a message. If firmware has given
+ *	the device an MSI controller, the core takes an MSI in place of the wired
+ *	interrupts, and &arm_pmu_ops.reset must program &arm_pmu.msi.
  */
 enum armpmu_flag {
 	ARMPMU_NUMBERED		= BIT(0),
@@ -395,6 +401,7 @@ enum armpmu_flag {
 	ARMPMU_ZERO_EACH_POLL	= BIT(11),
 	ARMPMU_GATE_CLOCKS	= BIT(12),
 	ARMPMU_RUNTIME_PM	= BIT(13),
+	ARMPMU_MSI		= BIT(14),
 };
 
 /**
@@ -472,6 +479,7 @@ struct armpmu_desc {
  * @supported_cpus: The CPUs that it belongs to.
  * @cntr_mask: The counters that exist; for a CPU PMU, on every CPU seen so far.
  * @has_irq: An overflow interrupt is wired up.
+ * @msi: With %ARMPMU_MSI, the message to send, or %NULL if there is none.
  * @regs_map: For the core: where the fields of &armpmu_desc.regs are.
  * @pmceid_bitmap: For KVM: the common PMUv3 events that the CPU has.
  * @pmceid_ext_bitmap: For KVM: the same from event 0x4000 on.
@@ -488,6 +496,7 @@ struct arm_pmu {
 	cpumask_t supported_cpus;
 	DECLARE_BITMAP(cntr_mask, ARMPMU_MAX_COUNTERS);
 	bool has_irq;
+	const struct msi_msg *msi;
 	const struct armpmu_regs_map *regs_map;
 #ifdef CONFIG_ARMPMU_CPU
 	DECLARE_BITMAP(pmceid_bitmap, ARMV8_PMUV3_MAX_COMMON_EVENTS);
@@ -521,24 +530,36 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
 #define devm_armpmu_register(dev, desc) __devm_armpmu_register(dev, desc, THIS_MODULE)
 
 const struct cpumask *devm_armpmu_of_cpus(struct device *dev);
+const struct cpumask *devm_armpmu_acpi_cpus(struct device *dev, struct acpi_device *scope);
 int armpmu_platform_probe(struct platform_device *pdev);
+
+#define __module_armpmu_driver(_probe, ...)				\
+	static struct platform_driver armpmu_backend_driver = {		\
+		.driver.name = KBUILD_MODNAME,				\
+		.driver.suppress_bind_attrs = true,			\
+		.probe = _probe,					\
+		__VA_ARGS__						\
+	};								\
+	module_platform_driver(armpmu_backend_driver)
 
 /**
  * module_armpmu_driver() - Define a backend's platform driver and module
  * @_matches: Its table of &struct of_device_id.
  * @_probe: Its probe function, or armpmu_platform_probe().
+ * @...: Any more members of its &struct platform_driver, such as another table.
  */
-#define module_armpmu_driver(_matches, _probe)				\
+#define module_armpmu_driver(_matches, _probe, ...)			\
 	MODULE_DEVICE_TABLE(of, _matches);				\
-	static struct platform_driver armpmu_backend_driver = {		\
-		.driver = {						\
-			.name = KBUILD_MODNAME,				\
-			.of_match_table = _matches,			\
-			.suppress_bind_attrs = true,			\
-		},							\
-		.probe = _probe,					\
-	};								\
-	module_platform_driver(armpmu_backend_driver)
+	__module_armpmu_driver(_probe, .driver.of_match_table = _matches, __VA_ARGS__)
+
+/**
+ * module_armpmu_acpi_driver() - The same, for hardware that only ACPI describes
+ * @_matches: Its table of &struct acpi_device_id.
+ * @_probe: Its probe function, or armpmu_platform_probe().
+ */
+#define module_armpmu_acpi_driver(_matches, _probe)			\
+	MODULE_DEVICE_TABLE(acpi, _matches);				\
+	__module_armpmu_driver(_probe, .driver.acpi_match_table = _matches)
 
 u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_attr *attr);
 

@@ -73,11 +73,33 @@ void armpmu_system_set_down_on_owner(struct armpmu_core *core, enum armpmu_down 
 					 &transition, true);
 }
 
+/* Firmware can turn a cluster off behind its last CPU, and PSCI does not say when it will. */
+static void armpmu_set_cpu_idle(struct armpmu_system *sys, bool idle)
+{
+	unsigned int cpu;
+
+	guard(irqsave)();
+	guard(armpmu_system)(sys);
+	__assign_bit(smp_processor_id(), cpumask_bits(&sys->idle_cpus), idle);
+	for_each_cpu_and(cpu, &sys->core.pmu.supported_cpus, cpu_online_mask)
+		idle &= cpumask_test_cpu(cpu, &sys->idle_cpus);
+	armpmu_system_set_down(sys, ARMPMU_DOWN_IDLE, idle);
+}
+
 static int armpmu_cluster_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
 	struct armpmu_system *sys = container_of(block, struct armpmu_system, cluster);
+	bool strict = sys->core.pmu.desc.flags & ARMPMU_STRICT_CPUS;
 
-	if (action == CPU_CLUSTER_PM_ENTER)
+	/* That is news of another cluster. */
+	if (!armpmu_system_reaches(sys, smp_processor_id()))
+		return NOTIFY_DONE;
+
+	if (strict && action == CPU_PM_ENTER)
+		armpmu_set_cpu_idle(sys, true);
+	else if (strict && (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED))
+		armpmu_set_cpu_idle(sys, false);
+	else if (action == CPU_CLUSTER_PM_ENTER)
 		armpmu_set_down_here(sys, ARMPMU_DOWN_IDLE, true);
 	else if (action == CPU_CLUSTER_PM_EXIT || action == CPU_CLUSTER_PM_ENTER_FAILED)
 		armpmu_set_down_here(sys, ARMPMU_DOWN_IDLE, false);

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Register a system PMU, and describe it in sysfs and debugfs. */
 
-#include <linux/cpu.h>
 #include <linux/export.h>
-#include <linux/irq.h>
-#include <linux/of.h>
 #include <linux/property.h>
 #include <linux/seq_file.h>
 #include <linux/topology.h>
@@ -65,66 +62,6 @@ static const struct armpmu_scope armpmu_system_scope = {
 	.show = armpmu_system_show,
 	.set_down = armpmu_system_set_down_on_owner,
 };
-
-/* List the distinct lines in @sys->irqs, and return how many there are. */
-static int armpmu_find_irqs(struct armpmu_system *sys)
-{
-	const struct armpmu_desc *desc = &sys->core.pmu.desc;
-	struct device *dev = sys->core.pmu.dev;
-	int listed = desc->nr_irqs, found = 0;
-
-	if (desc->flags & ARMPMU_NO_IRQ)
-		return 0;
-	if (!desc->irqs && dev_is_platform(dev))
-		listed = platform_irq_count(to_platform_device(dev));
-	if (listed <= 0)
-		return listed;
-
-	sys->irqs = devm_kcalloc(dev, listed, sizeof(*sys->irqs), GFP_KERNEL);
-	if (!sys->irqs)
-		return -ENOMEM;
-
-	for (int i = 0; i < listed; i++) {
-		int irq = desc->irqs ? desc->irqs[i] : platform_get_irq(to_platform_device(dev), i);
-		int known = 0;
-
-		if (irq <= 0)
-			return dev_err_probe(dev, irq ?: -EINVAL, "irqs[%d]: no interrupt\n", i);
-		while (known < found && sys->irqs[known] != irq)
-			known++;
-		/* Some trees give a shared block a private interrupt, which no handler can take. */
-		if (known == found && !irq_is_percpu_devid(irq))
-			sys->irqs[found++] = irq;
-	}
-	return found;
-}
-
-static int armpmu_request_irqs(struct armpmu_system *sys, unsigned int count)
-{
-	struct arm_pmu *pmu = &sys->core.pmu;
-	unsigned int i;
-	int ret = 0;
-
-	for (i = 0; i < count && !ret; i++)
-		ret = devm_request_irq(pmu->dev, sys->irqs[i], armpmu_system_irq,
-				       IRQF_SHARED | IRQF_NOBALANCING | IRQF_NO_THREAD,
-				       pmu->pmu.name, sys);
-
-	/* The reset before the first event will then leave the block's interrupts disabled. */
-	if (ret == -EBUSY) {
-		dev_warn(pmu->dev, "another driver keeps one of the \"interrupts\"; polling instead\n");
-		pmu->has_irq = false;
-		return armpmu_system_plan(sys);
-	}
-	if (ret)
-		return dev_err_probe(pmu->dev, ret, "cannot take \"interrupts\" entry %u\n", i - 1);
-
-	cpus_read_lock();
-	sys->nr_irqs = count;
-	armpmu_system_steer_irqs(sys);
-	cpus_read_unlock();
-	return 0;
-}
 
 static int armpmu_init_counters(struct armpmu_system *sys)
 {
@@ -196,7 +133,7 @@ static int armpmu_system_register(struct armpmu_system *sys)
 	if (ret)
 		return ret;
 
-	nr_irqs = armpmu_find_irqs(sys);
+	nr_irqs = armpmu_system_find_irqs(sys);
 	if (nr_irqs < 0)
 		return nr_irqs;
 	core->pmu.has_irq = nr_irqs;
@@ -214,7 +151,7 @@ static int armpmu_system_register(struct armpmu_system *sys)
 	ret = armpmu_system_follow_cpus(sys);
 	if (ret)
 		return ret;
-	ret = armpmu_request_irqs(sys, nr_irqs);
+	ret = armpmu_system_request_irqs(sys, nr_irqs);
 	if (ret)
 		return ret;
 	ret = devm_add_action_or_reset(dev, armpmu_stop_for_good, core);
@@ -252,38 +189,6 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
 	return &sys->core.pmu;
 }
 EXPORT_SYMBOL_GPL(__devm_armpmu_register);
-
-/**
- * devm_armpmu_of_cpus() - The CPUs in a node's ``cpus`` property
- * @dev: The device being probed.
- *
- * Context: May sleep.
- * Return: A mask for &armpmu_desc.cpus, %NULL if there is no such property, or an
- * error pointer after logging the cause.
- */
-const struct cpumask *devm_armpmu_of_cpus(struct device *dev)
-{
-	int cpu, listed = of_property_count_u32_elems(dev->of_node, "cpus");
-	struct cpumask *cpus;
-
-	if (!of_property_present(dev->of_node, "cpus"))
-		return NULL;
-	cpus = devm_kzalloc(dev, cpumask_size(), GFP_KERNEL);
-	if (!cpus)
-		return ERR_PTR(-ENOMEM);
-
-	for_each_possible_cpu(cpu)
-		if (armpmu_lists_cpu(dev->of_node, "cpus", cpu))
-			cpumask_set_cpu(cpu, cpus);
-
-	if (cpumask_empty(cpus))
-		return ERR_PTR(dev_err_probe(dev, -ENODEV, "cpus names no CPU of this kernel\n"));
-	if (cpumask_weight(cpus) != listed)
-		dev_notice(dev, "only %u of the %d entries of cpus are CPUs of this kernel\n",
-			   cpumask_weight(cpus), listed);
-	return cpus;
-}
-EXPORT_SYMBOL_GPL(devm_armpmu_of_cpus);
 
 /**
  * armpmu_platform_probe() - The probe function of a backend that is only data

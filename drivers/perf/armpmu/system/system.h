@@ -67,6 +67,7 @@ struct armpmu_system {
 	raw_spinlock_t lock;
 	enum armpmu_block block;
 	unsigned int down;		/* Bits of enum armpmu_down. */
+	cpumask_t idle_cpus;		/* Those of its strict CPUs that may lose power. */
 	unsigned int nr_added;		/* So many events have a counter... */
 	unsigned int nr_counting;	/* ...and so many of those are started. */
 	enum armpmu_reset reset;
@@ -151,5 +152,9 @@ void armpmu_system_init_pmu(struct pmu *pmu);
 int armpmu_supplies_init(struct armpmu_system *sys);
 int armpmu_supplies_get(struct armpmu_system *sys);
 void armpmu_supplies_put(struct armpmu_system *sys);
+
+/* wiring.c */
+int armpmu_system_find_irqs(struct armpmu_system *sys);
+int armpmu_system_request_irqs(struct armpmu_system *sys, unsigned int count);
 
 #endif /* _ARMPMU_SYSTEM_H */

@@ -201,6 +201,55 @@ static void shutdown_stops_the_block_for_good(struct kunit *test)
 	EXPECT_COUNT(test, event, 10);
 }
 
+static void a_strict_block_sleeps_behind_its_last_cpu(struct kunit *test)
+{
+	struct fake *fake = fake_near(test, spare_cpu(test),
+				      ARMPMU_STRICT_CPUS | ARMPMU_CLUSTER_POWERED);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	fake_emit(fake, FAKE_READS, 0, 5);
+	fake_tell_idle(fake, CPU_PM_ENTER);
+	fake_power_off(fake);
+	fake_power_on(fake);
+	fake_tell_idle(fake, CPU_PM_EXIT);
+	fake_emit(fake, FAKE_READS, 0, 70);
+	EXPECT_COUNT(test, event, 75);
+}
+
+static void a_strict_block_counts_while_any_of_its_cpus_is_awake(struct kunit *test)
+{
+	struct fake *fake = FAKE_BUILD(test, .desc.cpus = cpu_possible_mask,
+				       .desc.flags = ARMPMU_STRICT_CPUS | ARMPMU_CLUSTER_POWERED);
+	struct perf_event *event;
+
+	spare_cpu(test);
+	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
+	event = event_open(fake, FAKE_READS);
+	fake_tell_idle(fake, CPU_PM_ENTER);
+	fake_emit(fake, FAKE_READS, 0, 3);
+	fake_tell_idle(fake, CPU_PM_EXIT);
+	EXPECT_COUNT(test, event, 3);
+}
+
+static void tell_of_cluster_idle(void *data)
+{
+	struct notifier_block *cluster = data;
+
+	cluster->notifier_call(cluster, CPU_CLUSTER_PM_ENTER, NULL);
+}
+
+static void another_cluster_sleeping_changes_nothing(struct kunit *test)
+{
+	struct fake *fake = fake_near(test, spare_cpu(test),
+				      ARMPMU_STRICT_CPUS | ARMPMU_CLUSTER_POWERED);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	smp_call_function_single(cpumask_first(cpu_online_mask), tell_of_cluster_idle,
+				 &to_armpmu_system(&fake->pmu->pmu)->cluster, true);
+	fake_emit(fake, FAKE_READS, 0, 3);
+	EXPECT_COUNT(test, event, 3);
+}
+
 static struct kunit_case power_cases[] = {
 	KUNIT_CASE(everything_follows_the_owner),
 	KUNIT_CASE(the_log_tells_when_a_move_enables_an_event),
@@ -209,6 +258,9 @@ static struct kunit_case power_cases[] = {
 	KUNIT_CASE(counts_and_filters_survive_suspend),
 	KUNIT_CASE(events_come_and_go_without_power),
 	KUNIT_CASE(the_block_sleeps_with_its_cluster),
+	KUNIT_CASE(a_strict_block_sleeps_behind_its_last_cpu),
+	KUNIT_CASE(a_strict_block_counts_while_any_of_its_cpus_is_awake),
+	KUNIT_CASE(another_cluster_sleeping_changes_nothing),
 	KUNIT_CASE(power_returns_with_the_last_reason_gone),
 	KUNIT_CASE(shutdown_stops_the_block_for_good),
 	{}
