@@ -11,6 +11,7 @@
 #include <linux/sizes.h>
 
 #include "coresight_id.h"
+#include "cspmu_apmt.h"
 
 #define PMEVCNTR		0x000
 #define PMEVTYPER		0x400
@@ -157,7 +158,7 @@ static int cspmu_find_counters(struct device *dev, struct armpmu_desc *desc, u32
 static void cspmu_describe(struct platform_device *pdev, struct cspmu *cspmu, u8 width)
 {
 	u8 page = platform_get_resource(pdev, IORESOURCE_MEM, 1) ? 1 : 0;
-	u32 io_width = 4;
+	u32 io_width = apmt_has_atomic64(&pdev->dev) ? 8 : 4;
 
 	of_property_read_u32(pdev->dev.of_node, "reg-io-width", &io_width);
 	cspmu->regs = (struct armpmu_regs) {
@@ -201,7 +202,7 @@ static int cspmu_probe(struct platform_device *pdev)
 	cspmu->wide_layout = cspmu_has_wide_layout(page);
 	cspmu_describe(pdev, cspmu, FIELD_GET(PMCFGR_TOP_BIT, pmcfgr) + 1);
 	snprintf(cspmu->identifier, sizeof(cspmu->identifier), "%x",
-		 readl(page + PMIIDR) ?: coresight_iidr(page));
+		 apmt_iidr(dev) ?: readl(page + PMIIDR) ?: coresight_iidr(page));
 
 	desc.priv = cspmu;
 	desc.base[0] = page;
@@ -212,7 +213,11 @@ static int cspmu_probe(struct platform_device *pdev)
 	if (err)
 		return err;
 
-	desc.cpus = devm_armpmu_of_cpus(dev);
+	err = apmt_rename(dev, &desc);
+	if (err)
+		return err;
+
+	desc.cpus = apmt_cpus(dev) ?: devm_armpmu_of_cpus(dev);
 	if (IS_ERR(desc.cpus))
 		return PTR_ERR(desc.cpus);
 	if (desc.cpus)
@@ -223,11 +228,18 @@ static int cspmu_probe(struct platform_device *pdev)
 	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
 }
 
+/* The kernel makes a device of this name for each node of APMT. */
+static const struct platform_device_id cspmu_apmt_matches[] = {
+	{ .name = "arm-cs-arch-pmu" },
+	{ }
+};
+MODULE_DEVICE_TABLE(platform, cspmu_apmt_matches);
+
 static const struct of_device_id cspmu_matches[] = {
 	{ .compatible = "arm,coresight-pmu" },
 	{ }
 };
-module_armpmu_driver(cspmu_matches, cspmu_probe);
+module_armpmu_driver(cspmu_matches, cspmu_probe, .id_table = cspmu_apmt_matches);
 
 MODULE_DESCRIPTION("armpmu backend for the CoreSight PMU architecture");
 MODULE_LICENSE("GPL");

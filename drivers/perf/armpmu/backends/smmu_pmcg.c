@@ -3,8 +3,11 @@
  * The performance monitor counter groups (PMCGs) of an SMMUv3. The registers are
  * those that arm_smmuv3_pmu.c uses, under the names of the SMMUv3 specification.
  */
+#include <linux/acpi_iort.h>
 #include <linux/bitfield.h>
+#include <linux/iopoll.h>
 #include <linux/module.h>
+#include <linux/msi.h>
 #include <linux/of.h>
 #include <linux/perf/armpmu.h>
 #include <linux/sizes.h>
@@ -13,6 +16,7 @@
 
 #define PMCG_EVCNTR		0x000
 #define PMCG_EVTYPER(n)		(0x400 + 4 * (n))
+#define PMCG_EVTYPER_NO_EVENT	GENMASK(15, 0)
 #define PMCG_EVTYPER_SPAN	BIT(29)
 #define PMCG_SMR(n)		(0xa00 + 4 * (n))
 #define PMCG_CNTENSET0		0xc00
@@ -25,12 +29,20 @@
 #define PMCG_CFGR_LAST		GENMASK(5, 0)
 #define PMCG_CFGR_TOP_BIT	GENMASK(13, 8)
 #define PMCG_CFGR_PAGE1		BIT(20)
+#define PMCG_CFGR_MSI		BIT(21)
 #define PMCG_CFGR_ONE_FILTER	BIT(23)
 #define PMCG_CR			0xe04
 #define PMCG_IIDR		0xe08
 #define PMCG_CEID		0xe20
 #define PMCG_IRQ_CTRL		0xe50
-#define PMCG_MSI_ADDRESS	0xe58
+#define PMCG_IRQ_CTRLACK	0xe54
+#define PMCG_IRQ_CFG0		0xe58
+#define PMCG_IRQ_CFG1		0xe60
+#define PMCG_IRQ_CFG2		0xe64
+#define PMCG_IRQ_CFG2_DEVICE	0x1
+
+/* The specification sets no limit, and this is spent with interrupts off. */
+#define PMCG_ACK_TIMEOUT_US	100
 
 /* The CEID registers list these. Higher codes are the implementer's. */
 #define PMCG_COMMON_EVENTS	128
@@ -42,6 +54,7 @@
 
 struct pmcg {
 	struct armpmu_regs regs;
+	struct arm_pmu_ops ops;
 	u32 ceid[PMCG_COMMON_EVENTS / 32];
 	bool one_filter;
 	char name[32];
@@ -112,17 +125,42 @@ static void pmcg_select(struct arm_pmu *pmu, const struct armpmu_counter *counte
 	writel_relaxed(lower_32_bits(config->filter), page + PMCG_SMR(holder));
 }
 
+/* A group takes a message only once its interrupt is off. Polling makes up for a failure. */
+static void pmcg_set_msi(void __iomem *page, const struct msi_msg *msi)
+{
+	u32 ack;
+
+	if (readl_relaxed_poll_timeout_atomic(page + PMCG_IRQ_CTRLACK, ack, !(ack & BIT(0)), 1,
+					      PMCG_ACK_TIMEOUT_US))
+		return;
+	writel_relaxed(msi->address_lo, page + PMCG_IRQ_CFG0);
+	writel_relaxed(msi->address_hi, page + PMCG_IRQ_CFG0 + 4);
+	writel_relaxed(msi->data, page + PMCG_IRQ_CFG1);
+	writel_relaxed(PMCG_IRQ_CFG2_DEVICE, page + PMCG_IRQ_CFG2);
+}
+
 static void pmcg_reset(struct arm_pmu *pmu)
 {
+	/* With no address to write to, the group uses its wire. */
+	static const struct msi_msg wired;
 	void __iomem *page = pmu->desc.base[0];
 
 	writel_relaxed(0, page + PMCG_IRQ_CTRL);
 	armpmu_regs_reset(pmu);
-
-	/* With no address to write to, the group uses its wire. */
-	writel_relaxed(0, page + PMCG_MSI_ADDRESS);
-	writel_relaxed(0, page + PMCG_MSI_ADDRESS + 4);
+	if (pmu->desc.flags & ARMPMU_MSI)
+		pmcg_set_msi(page, pmu->msi ?: &wired);
 	writel_relaxed(pmu->has_irq, page + PMCG_IRQ_CTRL);
+}
+
+/* HiSilicon erratum 162001900: only a code that is no event is sure to stop a counter. */
+static void pmcg_stop_for_sure(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	void __iomem *page = pmu->desc.base[0];
+	unsigned int n = counter->index;
+
+	writel_relaxed(BIT(n % 32), page + PMCG_CNTENCLR0 + n / 32 * 4);
+	writel_relaxed(readl_relaxed(page + PMCG_EVTYPER(n)) | PMCG_EVTYPER_NO_EVENT,
+		       page + PMCG_EVTYPER(n));
 }
 
 static const struct arm_pmu_ops pmcg_ops = {
@@ -151,10 +189,23 @@ static void pmcg_describe(struct pmcg *pmcg, struct armpmu_bank *bank, u32 cfgr)
 	};
 }
 
+/*
+ * Only IORT tells of errata. The counters of the HIP08 cannot be written (162001800), and
+ * writing one that a closed gate does not stop would lose events.
+ */
+static void pmcg_allow_for_errata(struct pmcg *pmcg, const u32 *iort_model)
+{
+	pmcg->ops = pmcg_ops;
+	if (iort_model && (*iort_model == IORT_SMMU_V3_PMCG_HISI_HIP08 ||
+			   *iort_model == IORT_SMMU_V3_PMCG_HISI_HIP09)) {
+		pmcg->ops.stop = pmcg_stop_for_sure;
+		pmcg->regs.never_write = true;
+	}
+}
+
 static int pmcg_probe(struct platform_device *pdev)
 {
 	struct armpmu_desc desc = {
-		.ops = &pmcg_ops,
 		.max_rate = 4000000000ULL,		/* two events a cycle at 2 GHz */
 		.flags = ARMPMU_RAW_CODES,
 		.fields = pmcg_fields,
@@ -179,6 +230,7 @@ static int pmcg_probe(struct platform_device *pdev)
 		return armpmu_all_ones(dev);
 
 	pmcg_describe(pmcg, desc.banks, cfgr);
+	pmcg_allow_for_errata(pmcg, dev_get_platdata(dev));
 	for (unsigned int i = 0; i < ARRAY_SIZE(pmcg->ceid); i++)
 		pmcg->ceid[i] = readl(page + PMCG_CEID + 4 * i);
 
@@ -191,6 +243,8 @@ static int pmcg_probe(struct platform_device *pdev)
 
 	desc.name = pmcg->name;
 	desc.identifier = iidr ? pmcg->identifier : NULL;
+	desc.flags |= cfgr & PMCG_CFGR_MSI ? ARMPMU_MSI : 0;
+	desc.ops = &pmcg->ops;
 	desc.regs = &pmcg->regs;
 	desc.base[0] = page;
 	desc.priv = pmcg;
@@ -198,11 +252,18 @@ static int pmcg_probe(struct platform_device *pdev)
 	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
 }
 
+/* The kernel makes a device of this name for each PMCG node of IORT. */
+static const struct platform_device_id pmcg_iort_matches[] = {
+	{ .name = "arm-smmu-v3-pmcg" },
+	{ }
+};
+MODULE_DEVICE_TABLE(platform, pmcg_iort_matches);
+
 static const struct of_device_id pmcg_matches[] = {
 	{ .compatible = "arm,smmu-v3-pmcg" },
 	{ }
 };
-module_armpmu_driver(pmcg_matches, pmcg_probe);
+module_armpmu_driver(pmcg_matches, pmcg_probe, .id_table = pmcg_iort_matches);
 
 MODULE_DESCRIPTION("armpmu backend for SMMUv3 performance monitor counter groups");
 MODULE_LICENSE("GPL");
