@@ -62,6 +62,13 @@ HOOKS = [
          "#elif defined(CONFIG_ARM_PMU)\n"),
     Hook("drivers/bus/arm-cci.c", "#ifdef CONFIG_ARM_CCI5xx_PMU\n",
          "#if defined(CONFIG_ARM_CCI5xx_PMU) || IS_ENABLED(CONFIG_ARMPMU_CCI)\n"),
+    Hook("arch/arm/mach-imx/mmdc.c", "\n#ifdef CONFIG_PERF_EVENTS\n",
+         "\n#ifdef CONFIG_ARMPMU_MMDC\n#include <linux/perf/armpmu_mmdc.h>\n"
+         "#define imx_mmdc_remove NULL\n"
+         "#define imx_mmdc_perf_init(pdev, base, clk) armpmu_mmdc_register(&(pdev)->dev, base)\n"
+         "#elif defined(CONFIG_PERF_EVENTS)\n"),
+    after("arch/arm/mach-imx/mmdc.c", "\t\t.of_match_table = imx_mmdc_dt_ids,\n",
+          "\t\t.suppress_bind_attrs = IS_ENABLED(CONFIG_ARMPMU_MMDC),\n"),
 ]
 
 ALL_HOOKS = [

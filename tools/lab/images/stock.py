@@ -16,8 +16,8 @@ from lab.images.kernel import CROSS_COMPILE, EXTERNAL_MODULES, TEST_MODULES, Ker
 PACKAGING = LAB / "packaging"
 FLAVOUR = {"arm": "armmp", "arm64": "arm64"}
 COMPILER = "gcc-14"
-#: The CPU scope cannot be a module, and Debian's kernel has no KUnit.
-NOT_FOR_MODULES = ["Kconfig", "tests/*", "cpu/*", "pmuv3*"]
+#: The CPU scope and the MMDC cannot be modules, and Debian's kernel has no KUnit.
+NOT_FOR_MODULES = ["Kconfig", "tests/*", "cpu/*", "pmuv3*", "*mmdc.[ch]"]
 
 
 class Stock(NamedTuple):

@@ -33,6 +33,9 @@ SERIES = [
           "The guide to writing a backend takes an imaginary PMU from its register table to a "
           "working driver. Give that device a binding, so that the example is complete.",
           [f"{tree.BINDINGS}/*"]),
+    Patch("dt-bindings: perf: Describe the Raspberry Pi's AXI monitor",
+          "The Raspberry Pi's own kernel has had this node for years. Describe it as it is there, "
+          "so that the same device trees work.", [f"{tree.BINDINGS}/perf/brcm,*"]),
     Patch("perf: armpmu: Add one core for CPU, cache and bus PMUs",
           "Every system PMU driver repeats the same event checks, counter allocation, overflow "
           "handling, hotplug and sysfs code, each with its own bugs. Add a core that does all "
@@ -56,7 +59,13 @@ SERIES = [
           ("L220 and L2C-310", "cache-l2x0-pmu", ["l2x0"]),
           ("CCI", "arm-cci", ["cci"]),
           ("CoreSight PMU", "arm_cspmu", ["cspmu", "coresight"]),
+          ("DMC-620", "arm_dmc620_pmu", ["dmc620"]),
+          ("DSU", "arm_dsu_pmu", ["dsu"]),
+          ("i.MX6 MMDC", "mach-imx/mmdc", ["mmdc"]),
           ("i.MX8 DDR", "fsl_imx8_ddr_perf", ["imx8_ddr"]),
+          ("i.MX9 DDR", "fsl_imx9_ddr_perf", ["imx9_ddr"]),
+          ("Amlogic DDR", "meson_ddr_pmu_g12", ["meson_ddr"]),
+          ("Raspberry Pi AXI", "rpi_axi_pmu", ["rpi_axi"]),
           ("SMMUv3 PMCG", "arm_smmuv3_pmu", ["smmu_pmcg"])]),
     Patch("perf: armpmu: Add KUnit tests",
           "Drive the core over fake hardware, which can have quirks that no board at hand has.",

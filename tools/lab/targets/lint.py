@@ -98,7 +98,9 @@ def compiled(arch: str) -> Iterator[Result]:
         options = (shop.objects / ".config").read_text()
         wanted = (LAB / "config/armpmu.config").read_text()
         for backend in re.findall(r"CONFIG_ARMPMU\w+=m", wanted):
-            yield check(f"{backend} can be chosen", backend in options)
+            # The DSU is reached through AArch64's system registers.
+            if arch == "arm64" or backend != "CONFIG_ARMPMU_DSU=m":
+                yield check(f"{backend} can be chosen", backend in options)
         shop.make("W=1e", "modules_prepare")
         goals: dict[str, list[Arg]] = {"drivers": [
             "drivers/perf/armpmu/",

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PMU of a DynamIQ Shared Unit, which only the CPUs of its cluster can reach,
+ * through system registers. The facts are from arm_dsu_pmu.c and its history.
+ */
+#include <linux/acpi.h>
+#include <linux/bitfield.h>
+#include <linux/module.h>
+#include <linux/perf/armpmu.h>
+
+#include <asm/arm_dsu_pmu.h>
+
+#define CLUSTERPMCR_E		BIT(0)
+#define CLUSTERPMCR_N		GENMASK(15, 11)
+
+#define DSU_CYCLE_COUNTER	31
+#define DSU_CYCLES		0x11
+
+enum dsu_bank { DSU_CYCLE_BANK, DSU_EVENT_BANK };
+
+static const struct armpmu_field dsu_fields[] = {
+	ARMPMU_CODE_FIELD("event", 0, 31),
+	{ }
+};
+
+static const struct armpmu_event dsu_events[] = {
+	ARMPMU_EVENT("cycles", DSU_CYCLES),
+	ARMPMU_EVENT("bus_access", 0x19),
+	ARMPMU_EVENT("memory_error", 0x1a),
+	ARMPMU_EVENT("bus_cycles", 0x1d),
+	ARMPMU_EVENT("l3d_cache_allocate", 0x29),
+	ARMPMU_EVENT("l3d_cache_refill", 0x2a),
+	ARMPMU_EVENT("l3d_cache", 0x2b),
+	ARMPMU_EVENT("l3d_cache_wb", 0x2c),
+	{ }
+};
+
+static bool dsu_has_event(struct arm_pmu *pmu, u64 code)
+{
+	const u64 *pmceid = pmu->desc.priv;
+
+	return *pmceid & BIT_ULL(code);
+}
+
+/* Where the cycle counter is taken or absent, any other counts cycles as well. */
+static int dsu_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
+		   struct armpmu_config *config)
+{
+	if (config->code == DSU_CYCLES)
+		config->banks = BIT(DSU_CYCLE_BANK) | BIT(DSU_EVENT_BANK);
+	return 0;
+}
+
+static u64 dsu_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	return counter->fixed ? __dsu_pmu_read_pmccntr() : __dsu_pmu_read_counter(counter->index);
+}
+
+static void dsu_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	if (!counter->fixed)
+		__dsu_pmu_set_event(counter->index, counter->config.code);
+}
+
+static void dsu_commit(struct arm_pmu *pmu, u64 on, u64 off)
+{
+	if (off)
+		write_sysreg_s(off, CLUSTERPMCNTENCLR_EL1);
+	if (on)
+		write_sysreg_s(on, CLUSTERPMCNTENSET_EL1);
+	/* The core reads a counter straight after stopping it. */
+	isb();
+}
+
+static void dsu_enable(struct arm_pmu *pmu, bool on)
+{
+	__dsu_pmu_write_pmcr(u32_replace_bits(__dsu_pmu_read_pmcr(), on, CLUSTERPMCR_E));
+}
+
+static bool dsu_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	return FIELD_GET(CLUSTERPMCR_E, __dsu_pmu_read_pmcr()) == enabled;
+}
+
+static u64 dsu_overflow(struct arm_pmu *pmu)
+{
+	return __dsu_pmu_get_reset_overflow();
+}
+
+static void dsu_reset(struct arm_pmu *pmu)
+{
+	dsu_enable(pmu, false);
+	dsu_commit(pmu, 0, U32_MAX);
+	if (pmu->has_irq)
+		write_sysreg_s(U32_MAX, CLUSTERPMINTENSET_EL1);
+	else
+		write_sysreg_s(U32_MAX, CLUSTERPMINTENCLR_EL1);
+	dsu_overflow(pmu);
+}
+
+static const struct arm_pmu_ops dsu_ops = {
+	.read = dsu_read,
+	.select = dsu_select,
+	.commit = dsu_commit,
+	.enable = dsu_enable,
+	.overflow = dsu_overflow,
+	.reset = dsu_reset,
+	.is_set_up = dsu_is_set_up,
+	.has_event = dsu_has_event,
+	.map = dsu_map,
+};
+
+/* No register gives the counters' widths, so see how many ones each kind can hold. */
+static int dsu_identify(struct arm_pmu *pmu)
+{
+	struct armpmu_bank *cycles = &pmu->desc.banks[DSU_CYCLE_BANK];
+	struct armpmu_bank *events = &pmu->desc.banks[DSU_EVENT_BANK];
+	u64 *pmceid = pmu->desc.priv;
+
+	dsu_reset(pmu);
+	events->count = FIELD_GET(CLUSTERPMCR_N, __dsu_pmu_read_pmcr());
+	if (events->count) {
+		__dsu_pmu_write_counter(0, U64_MAX);
+		events->width = fls64(__dsu_pmu_read_counter(0));
+		*pmceid = (u64)__dsu_pmu_read_pmceid(1) << 32 | __dsu_pmu_read_pmceid(0);
+	}
+
+	__dsu_pmu_write_pmccntr(U64_MAX);
+	cycles->width = fls64(__dsu_pmu_read_pmccntr());
+	cycles->count = !!cycles->width;
+	return 0;
+}
+
+static const struct cpumask *dsu_cpus(struct device *dev)
+{
+#ifdef CONFIG_ACPI
+	if (has_acpi_companion(dev))
+		return devm_armpmu_acpi_cpus(dev, acpi_dev_parent(ACPI_COMPANION(dev)));
+#endif
+	return devm_armpmu_of_cpus(dev);
+}
+
+static int dsu_probe(struct platform_device *pdev)
+{
+	struct armpmu_desc desc = {
+		.name = "arm_dsu_",
+		.ops = &dsu_ops,
+		.priv = devm_kzalloc(&pdev->dev, sizeof(u64), GFP_KERNEL),
+		.banks[DSU_CYCLE_BANK] = { DSU_CYCLE_COUNTER, .fixed = true, .code = DSU_CYCLES },
+		.max_rate = 16000000000,	/* a beat each way on four ports at 2 GHz */
+		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_STRICT_CPUS |
+			 ARMPMU_CLUSTER_POWERED,
+		.fields = dsu_fields,
+		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
+		.events = { dsu_events },
+		.cpus = dsu_cpus(&pdev->dev),
+		.identify = dsu_identify,
+	};
+
+	if (!desc.priv)
+		return -ENOMEM;
+	if (IS_ERR(desc.cpus))
+		return PTR_ERR(desc.cpus);
+	return PTR_ERR_OR_ZERO(devm_armpmu_register(&pdev->dev, &desc));
+}
+
+static const struct acpi_device_id dsu_acpi_matches[] = {
+	{ .id = "ARMHD500" },
+	{ }
+};
+MODULE_DEVICE_TABLE(acpi, dsu_acpi_matches);
+
+static const struct of_device_id dsu_matches[] = {
+	{ .compatible = "arm,dsu-pmu" },
+	{ }
+};
+module_armpmu_driver(dsu_matches, dsu_probe, .driver.acpi_match_table = dsu_acpi_matches);
+
+MODULE_DESCRIPTION("armpmu backend for the DynamIQ Shared Unit");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The bandwidth monitor of Amlogic's G12 and SM1. It counts grants of 16 bytes for
+ * one window of time, in all and on four channels that each watch some ports. The
+ * facts are from meson_g12_ddr_pmu.c, Amlogic's ddr_band_op_g12.c and its tables of
+ * ports, and Fuchsia's aml-ram.
+ */
+#include <linux/module.h>
+#include <linux/of.h>
+#include <linux/perf/armpmu.h>
+
+#include "meson_ddr_ports.h"
+
+#define DMC_MON_CTRL0		0x00
+#define DMC_MON_CTRL0_RUNNING	BIT(31)
+#define DMC_MON_CTRL0_ENDED	BIT(30)	/* a one written here also clears the counts */
+#define DMC_MON_CTRL0_USE_TIMER	BIT(20)
+#define DMC_MON_CTRL0_CHANNELS	GENMASK(3, 0)
+/* Channel n, from 1 to 4, has its ports in CTRL(2n - 1) and their subports in CTRL(2n). */
+#define DMC_MON_PORTS(n)	(8 * (n) - 4)
+#define DMC_MON_SUBPORTS(n)	(8 * (n))
+#define DMC_MON_ALL_SUBPORTS	GENMASK(15, 0)
+#define DMC_MON_ALL_GRANT_CNT	0x28
+#define DMC_MON_TIMER		0x3c
+
+#define MESON_DEVICE_PORT	BIT(7)
+#define MESON_MAX_PORTS		4
+#define MESON_MAX_CLOCK_HZ	2000000000ULL
+
+/* The scale is mainline's, whose "MB" has 2^20 bytes. */
+#define MESON_EVENT(name, code) ARMPMU_EVENT(name, code, .unit = "MB", .scale = "1.52587890625e-05")
+
+static const struct armpmu_event meson_events[] = {
+	MESON_EVENT("total_rw_bytes", 0x00),
+	MESON_EVENT("chan_1_rw_bytes", 0x01),
+	MESON_EVENT("chan_2_rw_bytes", 0x02),
+	MESON_EVENT("chan_3_rw_bytes", 0x03),
+	MESON_EVENT("chan_4_rw_bytes", 0x04),
+	{ }
+};
+
+static bool meson_has_field(struct arm_pmu *pmu, const struct armpmu_field *field)
+{
+	const u64 *absent_ports = pmu->desc.priv;
+
+	return field->role == ARMPMU_TO_CODE || !(*absent_ports & BIT_ULL(field->shift));
+}
+
+static int meson_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
+		     struct armpmu_config *config)
+{
+	if (!config->code)
+		return 0;
+	if (hweight64(config->filter) > MESON_MAX_PORTS)
+		return armpmu_refuse(pmu, -EINVAL, "a channel watches at most four ports");
+	/* The choice of subports would cut down the other ports' traffic too. */
+	if (lower_32_bits(config->filter) && upper_32_bits(config->filter))
+		return armpmu_refuse(pmu, -EINVAL, "a channel watches ports or subports, not both");
+	return 0;
+}
+
+static void meson_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	u32 subports = upper_32_bits(counter->config.filter);
+	void __iomem *base = pmu->desc.base[0];
+
+	if (!counter->index)
+		return;
+	writel_relaxed(subports ? MESON_DEVICE_PORT : counter->config.filter,
+		       base + DMC_MON_PORTS(counter->index));
+	writel_relaxed(subports ?: DMC_MON_ALL_SUBPORTS, base + DMC_MON_SUBPORTS(counter->index));
+}
+
+/* With at most one grant in a cycle, not even the longest window can wrap a count. */
+static void meson_enable(struct arm_pmu *pmu, bool on)
+{
+	void __iomem *base = pmu->desc.base[0];
+
+	writel_relaxed(on ? DMC_MON_CTRL0_ENDED : 0, base + DMC_MON_CTRL0);
+	if (!on)
+		return;
+	writel_relaxed(U32_MAX, base + DMC_MON_TIMER);
+	writel_relaxed(DMC_MON_CTRL0_RUNNING | DMC_MON_CTRL0_USE_TIMER | DMC_MON_CTRL0_CHANNELS,
+		       base + DMC_MON_CTRL0);
+}
+
+/* The core answers by opening the next window, which is the acknowledgment. */
+static u64 meson_overflow(struct arm_pmu *pmu)
+{
+	return readl_relaxed(pmu->desc.base[0] + DMC_MON_CTRL0) & DMC_MON_CTRL0_ENDED;
+}
+
+static void meson_reset(struct arm_pmu *pmu)
+{
+	writel_relaxed(DMC_MON_CTRL0_ENDED, pmu->desc.base[0] + DMC_MON_CTRL0);
+}
+
+static bool meson_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	u32 ctrl = readl_relaxed(pmu->desc.base[0] + DMC_MON_CTRL0);
+
+	return ctrl != U32_MAX && (ctrl & (DMC_MON_CTRL0_RUNNING | DMC_MON_CTRL0_ENDED));
+}
+
+static const struct arm_pmu_ops meson_ops = {
+	.select = meson_select,
+	.enable = meson_enable,
+	.overflow = meson_overflow,
+	.reset = meson_reset,
+	.is_set_up = meson_is_set_up,
+	.has_field = meson_has_field,
+	.map = meson_map,
+};
+
+static const struct armpmu_regs meson_regs = {
+	.count = ARMPMU_REG_EACH(DMC_MON_ALL_GRANT_CNT, 4, U32_MAX),
+	.never_write = true,
+};
+
+static int meson_probe(struct platform_device *pdev)
+{
+	struct armpmu_desc desc = {
+		.name = "meson_ddr_bw",
+		.identifier = "meson_ddr_bw",
+		.ops = &meson_ops,
+		.regs = &meson_regs,
+		.base = { devm_armpmu_ioremap(&pdev->dev, 0, DMC_MON_TIMER + 4) },
+		.priv = (void *)of_device_get_match_data(&pdev->dev),
+		.banks = { { .count = 5, .width = 32, .fixed = true } },
+		.overflow = ARMPMU_WINDOWED,
+		.window_ns = (u64)U32_MAX * NSEC_PER_SEC / MESON_MAX_CLOCK_HZ,
+		.max_rate = MESON_MAX_CLOCK_HZ,
+		.flags = ARMPMU_ENABLE_CLEARS,
+		.fields = meson_fields,
+		.events = { meson_events },
+	};
+
+	if (IS_ERR(desc.base[0]))
+		return PTR_ERR(desc.base[0]);
+	return PTR_ERR_OR_ZERO(devm_armpmu_register(&pdev->dev, &desc));
+}
+
+/* The data is the ports that the SoC lacks. */
+static const struct of_device_id meson_matches[] = {
+	{ .compatible = "amlogic,g12a-ddr-pmu", .data = &(u64) { GENMASK(13, 10) | BIT_ULL(40) } },
+	{ .compatible = "amlogic,g12b-ddr-pmu", .data = &(u64) { 0 } },
+	{ .compatible = "amlogic,sm1-ddr-pmu", .data = &(u64) { GENMASK(13, 11) | BIT_ULL(40) } },
+	{ }
+};
+module_armpmu_driver(meson_matches, meson_probe);
+
+MODULE_DESCRIPTION("armpmu backend for the DDR controller of Amlogic's G12 and SM1");
+MODULE_LICENSE("GPL");
