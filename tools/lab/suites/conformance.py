@@ -13,28 +13,34 @@ from lab.machine.boot import Boot
 from lab.suites import Case, results_of, selftests, tap_case
 
 #: The PMUs that each board must have, and the checks that cannot run on it: a 32-bit kernel
-#: keeps CPU 0 online, and the last two boards have only one PMU for each CPU.
+#: keeps CPU 0 online, the Pi all of them, and two boards have only one PMU for each CPU.
 BOARDS = {
     "virt-a15": (["armv7_cortex_a15", "l2x0", "CCI_400_r1"], "migration"),
     "vexpress-a9": (["armv7_cortex_a9", "l2x0"], "migration"),
-    "sabrelite": (["armv7_cortex_a9", "l2x0"], "migration"),
+    "sabrelite": (["armv7_cortex_a9", "l2x0", "mmdc0"], "migration"),
     "imx8mp-evk": (["armv8_cortex_a53", "imx8_ddr0"], ""),
+    "raspi4b": (["armv8_cortex_a72", "rpi_axi_pmu"], "hotplug,migration"),
     "virt-vhe": (["armv8_pmuv3", "CCI_550", "arm_cspmu_0", "arm_cspmu_1", "imx8_ddr0",
                   "smmuv3_pmcg_c300"], ""),
     "virt-nvhe": (["armv8_cortex_a57", "CCI_500"], ""),
     "virt-el1": (["armv8_pmuv3"], "mixed-group"),
     "virt-biglittle": (["armv8_cortex_a53", "armv8_cortex_a57"], "mixed-group"),
+    "virt-socs": (["armv8_pmuv3", "arm_dsu_0", "imx9_ddr0", "meson_ddr_bw"], ""),
+    "virt-acpi": (["arm_cspmu_mc_0", "arm_dmc620_c400", "arm_dmc620_c410", "smmuv3_pmcg_c300"], ""),
 }
 
 #: The suite needs every counter. Not every kernel has this watchdog.
 STOP_WATCHDOG = "{ echo 0 >/proc/sys/kernel/nmi_watchdog; } 2>/dev/null\n"
 
-#: The suite cannot guess which of a CCI's ports leads to memory.
-BOARD_SKIPS = r"CCI_5\d0 scales"
+#: The suite cannot guess which of a CCI's ports leads to memory. The MMDC has no module.
+BOARD_SKIPS = r"CCI_5\d0 scales|mmdc0 unload"
 
 #: The boards whose counters are watched across a wrap, in a boot where waiting is free.
 WRAPS = {"virt-a15": "armv7_cortex_a15 CCI_400_r1",
-         "virt-vhe": "armv8_pmuv3 arm_cspmu_0 arm_cspmu_1 imx8_ddr0 smmuv3_pmcg_c300"}
+         "virt-vhe": "armv8_pmuv3 arm_cspmu_0 arm_cspmu_1 imx8_ddr0 smmuv3_pmcg_c300",
+         "sabrelite": "mmdc0", "raspi4b": "rpi_axi_pmu",
+         "virt-socs": "arm_dsu_0 imx9_ddr0 meson_ddr_bw",
+         "virt-acpi": "arm_cspmu_mc_0 arm_dmc620_c400 smmuv3_pmcg_c300"}
 
 #: Each PMU of test_modules/armpmu_flawed.c, the check that must catch it, and in what words.
 FLAWS = {

@@ -3,11 +3,11 @@
 
 from collections.abc import Iterator
 
-from lab.machine.boards import BOARDS
 from lab.machine.boot import Boot
 from lab.suites import Case, tap_case
 
-I_MX = ("sabrelite", "imx8mp-evk")
+#: One for each kind of CPU and of exception level. The other boards add nothing to fake hardware.
+BOARDS = ("virt-a15", "vexpress-a9", "virt-vhe", "virt-nvhe", "virt-el1", "virt-biglittle")
 
 COMMAND = """
 cd /sys/kernel/debug
@@ -21,6 +21,5 @@ modprobe armpmu_kunit seed={seed} && cat kunit/armpmu*/results"""
 
 def cases(version: str) -> Iterator[Case]:
     # Fixed, so that a run repeats; different, so that each board adds sequences.
-    # The fakes gain nothing from the i.MX boards, and the SABRE Lite's hotplug needs a fast host.
-    for number, board in enumerate((name for name in BOARDS if name not in I_MX), 1):
+    for number, board in enumerate(BOARDS, 1):
         yield tap_case(board, Boot(board, COMMAND.format(seed=number * 1000), version=version))

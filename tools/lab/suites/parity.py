@@ -143,7 +143,8 @@ def _perf_test(board: str, version: str) -> Iterator[tap.Result]:
 
 
 def cases(version: str) -> Iterator[Case]:
-    for board in BOARDS:
+    # The CPU scope does not probe from ACPI.
+    for board in (name for name in BOARDS if not BOARDS[name].acpi):
         yield Case(f"sysfs-{board}", functools.partial(_sysfs, board, version))
     for family in COMPATIBLES:
         yield Case(f"compatibles-{family}", functools.partial(_compatibles, family, version),

@@ -286,9 +286,11 @@ def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
     """Build what an installation touches with W=1, in one of the kernel's own configurations."""
     linux = _installed(version)
     objects = CACHE / f"{linux.parent.name}-{arch}-{config}"
-    backends = ["CCI", "CSPMU", "IMX8_DDR", "SMMU_PMCG", *(["L2X0"] if arch == "arm" else [])]
+    backends = ["CCI", "CSPMU", "IMX8_DDR", "SMMU_PMCG", "IMX9_DDR", "MESON_DDR", "RPI_AXI",
+                *(["L2X0"] if arch == "arm" else ["DSU", "DMC620"])]
     displaced = ["CACHE_L2X0_PMU", "ARM_CCI_PMU", "ARM_CORESIGHT_PMU_ARCH_SYSTEM_PMU",
-                 "FSL_IMX8_DDR_PMU", "ARM_SMMU_V3_PMU"]
+                 "FSL_IMX8_DDR_PMU", "ARM_SMMU_V3_PMU", "FSL_IMX9_DDR_PMU", "MESON_DDR_PMU",
+                 "ARM_DSU_PMU", "ARM_DMC620_PMU"]
     chosen = {"SAMPLES": "y", "SAMPLE_ARMPMU": "m"} | (
         {"ARMPMU": "m"} | {f"ARMPMU_{name}": "m" for name in backends} if config == "allmodconfig"
         else {"ARMPMU": "y", "ARMPMU_CPU": "y"} | {f"ARMPMU_{name}": "y" for name in backends})

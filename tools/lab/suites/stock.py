@@ -25,7 +25,9 @@ PMUS = {"virt-a15": ["l2x0", "CCI_400_r1"],
 #: Our modules for the devices that Debian's arm64 kernel has drivers for, and those drivers.
 RIVALS = {"armpmu_cci": "ARM-CCI PMU", "armpmu_imx8_ddr": "imx-ddr-pmu",
           "armpmu_smmu_pmcg": "arm-smmu-v3-pmcg"}
-MODULES = {"armpmu", "armpmu_l2x0", "armpmu_cspmu", *RIVALS}
+MODULES = {"arm": {"armpmu", "armpmu_l2x0", "armpmu_cspmu", "armpmu_imx9_ddr", "armpmu_meson_ddr",
+                   "armpmu_rpi_axi", *RIVALS}}
+MODULES["arm64"] = {"armpmu_dmc620", "armpmu_dsu", *MODULES["arm"]}
 
 SURVEY = """
 for link in /sys/bus/platform/devices/*/driver; do
@@ -98,7 +100,7 @@ def dkms(board: str, event: str) -> Iterator[Result]:
         yield host.succeeds("dkms install", "fakeroot", program, "install", *options,
                             env=kernel.environment)
         installed = {path.name.split(".")[0] for path in modules.rglob("*.ko*")}
-        yield check("every module is installed", installed == MODULES, str(installed))
+        yield check("every module is installed", installed == MODULES[arch], str(installed))
         yield check("a vendor finds the core's symbols where the manual says", (
             scratch / f"dkms/armpmu/kernel-{kernel.release}-{arch}/module/Module.symvers").exists())
         output = _output(Boot(board, f"perf stat -x, -e {event} memwalk 256K 10",

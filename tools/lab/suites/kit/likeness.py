@@ -25,7 +25,10 @@ done
 #: Files whose text follows from the order of probing, or belongs to the perf core.
 VARYING = {"cpumask", "type", "uevent", "perf_event_mux_interval_ms"}
 #: Codes that mainline opens although the hardware has no such event.
-NOT_EVENTS = {"l2c_310": {0}, "l2c_220": {0, *range(0xa, 0x10)}}
+NOT_EVENTS = {"l2c_310": {0}, "l2c_220": {0, *range(0xa, 0x10)},
+              "meson_ddr_bw": set(range(5, 0x240)),
+              # Here bits 15:8 name a counter, without which the events from 64 on mean nothing.
+              "imx9_ddr0": {*range(0x40, 0x100), *range(0x180, 0x200)}}
 #: Mainline's CCI driver oopses when it refuses a code, so it is not asked. These are the
 #: first and last source, and the first and last event, of each kind of port.
 CCI_PORTS = {
@@ -48,9 +51,10 @@ def _survey(wanted: Boot) -> dict[str, Files]:
     return pmus
 
 
-def _bits(form: str) -> tuple[str, range]:
-    word, bits = form.split(":")
-    return word, range(int(bits.split("-")[0]), int(bits.split("-")[-1]) + 1)
+def _bits(form: str) -> tuple[str, list[int]]:
+    word, pieces = form.split(":")
+    return word, [bit for piece in pieces.split(",")
+                  for bit in range(int(piece.split("-")[0]), int(piece.split("-")[-1]) + 1)]
 
 
 def _meaning(pmu: str, files: Files, file: str) -> object:
@@ -60,7 +64,7 @@ def _meaning(pmu: str, files: Files, file: str) -> object:
         return sorted({int(code, 0) for code in text.split()} - NOT_EVENTS.get(pmu, set()))
     if file.startswith("format/"):
         return _bits(text)
-    if not file.startswith("events/"):
+    if not file.startswith("events/") or file.endswith((".unit", ".scale")):
         return None if file in VARYING else text
     encoding: dict[str, int] = defaultdict(int)
     for field, value in (term.split("=") for term in text.split(",")):
@@ -68,7 +72,7 @@ def _meaning(pmu: str, files: Files, file: str) -> object:
         if value == "?":
             encoding[f"{field}=?"] = 1
         else:
-            encoding[word] |= int(value, 0) << bits.start
+            encoding[word] |= sum((int(value, 0) >> n & 1) << bit for n, bit in enumerate(bits))
     return encoding
 
 
@@ -85,6 +89,8 @@ def likeness(wanted: Boot, expected: int) -> Iterator[Result]:
         wrong = [f"{file}: {mine.get(file)!r} where mainline has {text!r}"
                  for file, text in files.items()
                  if file not in mine or _meaning(pmu, mine, file) != _meaning(pmu, files, file)]
+        wrong += [f"{file}: mainline hides it" for file in mine.keys() - files.keys()
+                  if pmu == "meson_ddr_bw" and file.startswith("format/")]
         yield check(f"{pmu} has mainline's {len(files)} names and encodings", not wrong,
                     "\n".join(wrong))
 
@@ -93,6 +99,12 @@ def _other_arm_parts(version: str) -> Boot:
     return Boot("virt-a15", version=version, qemu_args=("-global", "armpmu-l2c.part=220"), dts="""
         &l2 { compatible = "arm,l220-cache"; };
         &cci_pmu { compatible = "arm,cci-400-pmu,r0"; };""")
+
+
+def _socs(version: str, imx: str, meson: str) -> Boot:
+    return Boot("virt-socs", version=version, dts=f"""
+        &imx9_ddr {{ compatible = "fsl,{imx}-ddr-pmu"; }};
+        &meson_ddr {{ compatible = "amlogic,{meson}-ddr-pmu"; }};""")
 
 
 def _other_arm64_parts(version: str) -> tuple[Boot, int]:
@@ -118,6 +130,11 @@ def cases(version: str) -> Iterator[Case]:
         "virt-a15": (Boot("virt-a15", version=version), 2),
         "virt-vhe": (Boot("virt-vhe", version=version), 5),
         "virt-nvhe": (Boot("virt-nvhe", version=version), 1),
+        "sabrelite": (Boot("sabrelite", version=version), 2),
+        "virt-socs": (Boot("virt-socs", version=version), 3),
+        "virt-acpi": (Boot("virt-acpi", version=version), 4),
+        "imx95-g12a": (_socs(version, "imx95", "g12a"), 3),
+        "imx93-sm1": (_socs(version, "imx93", "sm1"), 3),
         "other-arm-parts": (_other_arm_parts(version), 2),
         "other-arm64-parts": _other_arm64_parts(version),
     }.items():

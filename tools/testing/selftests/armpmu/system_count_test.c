@@ -36,6 +36,14 @@ FIXTURE_VARIANT_ADD(count, ddr1) { &kind_ddr1 };
 FIXTURE_VARIANT_ADD(count, ddr2) { &kind_ddr2 };
 FIXTURE_VARIANT_ADD(count, pmcg) { &kind_pmcg };
 FIXTURE_VARIANT_ADD(count, pmcg_one_filter) { &kind_pmcg_one_filter };
+FIXTURE_VARIANT_ADD(count, apmt) { &kind_apmt };
+FIXTURE_VARIANT_ADD(count, dmc620) { &kind_dmc620 };
+FIXTURE_VARIANT_ADD(count, dmc620_twin) { &kind_dmc620_twin };
+FIXTURE_VARIANT_ADD(count, dsu) { &kind_dsu };
+FIXTURE_VARIANT_ADD(count, imx9) { &kind_imx9 };
+FIXTURE_VARIANT_ADD(count, meson) { &kind_meson };
+FIXTURE_VARIANT_ADD(count, mmdc) { &kind_mmdc };
+FIXTURE_VARIANT_ADD(count, rpi) { &kind_rpi };
 
 FIXTURE_SETUP(count)
 {
@@ -174,6 +182,38 @@ TEST_F_TIMEOUT(count, exact_at_the_top_rate, PATIENCE)
 	EXPECT_EQ(0, seen.missed_saturated);
 	EXPECT_GT(SEVERAL_WRAPS / 10000, seen.missed_stopped);
 	EXPECT_EQ(0, kernel_log_count(self->log, "events were lost"));
+}
+
+TEST_F(count, another_event_coming_and_going_takes_nothing)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	int other, fd = system_start(pmu, self->event);
+
+	model_inject(pmu->model, self->event, 1);
+	other = system_start(pmu, pmu->kind->quiet[1]);
+	model_inject(pmu->model, self->event, 20);
+	close(other);
+	model_inject(pmu->model, self->event, 300);
+	observed("%" PRIu64 " for 321", perf_count(fd));
+	EXPECT_EQ(321, perf_count(fd));
+}
+
+/* A message is lost with the block's power, and must be given again. */
+TEST_F_TIMEOUT(count, interrupt_outlasts_power_loss, PATIENCE)
+{
+	const struct system_pmu *pmu = &self->pmu;
+	uint64_t before;
+	int fd;
+
+	close(system_start(pmu, self->event));
+	model_power_down(pmu->model);
+	before = model_status(pmu->model).interrupts;
+	fd = system_start(pmu, self->event);
+	system_inject(pmu, self->event, pmu->kind->top_rate, SEVERAL_WRAPS);
+	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
+	if (!pmu->kind->needs_no_line)
+		EXPECT_LE(before + 3, model_status(pmu->model).interrupts);
+	EXPECT_EQ(0, kernel_log_count(self->log, "interrupt is dead"));
 }
 
 /* The kernel notes the time whenever every handler of a line returns IRQ_NONE. */
@@ -371,10 +411,11 @@ TEST_F(count, pinned_event_misses_nothing_while_others_rotate)
 	const struct system_pmu *pmu = &self->pmu;
 	struct perf_event_attr attr;
 	struct model_totals seen;
+	char terms[TERMS_BYTES];
 	int fd, last = -1;
 
-	ASSERT_TRUE(pmu_event_attr(pmu->name, "config=0", &attr));
-	attr.config = self->event;
+	system_terms(pmu, self->event, terms);
+	ASSERT_TRUE(pmu_event_attr(pmu->name, terms, &attr));
 	attr.pinned = 1;
 	fd = perf_open(&attr, -1, pmu_cpu(pmu->name), -1);
 	ASSERT_LE(0, fd);
@@ -391,15 +432,12 @@ TEST_F(count, pinned_event_misses_nothing_while_others_rotate)
 
 TEST_F_TIMEOUT(count, dead_line, PATIENCE)
 {
-	/* A counter that is zeroed in time, or is too wide to wrap, never asks for the line. */
-	bool needs_line = variant->kind != &kind_l2x0 && variant->kind != &kind_cspmu1 &&
-			  !is_ddr(&self->pmu);
 	int fd = system_start(&self->pmu, self->event);
 
 	model_set_faults(self->pmu.model, MODEL_DEAD_LINE);
 	system_inject(&self->pmu, self->event, variant->kind->top_rate, SEVERAL_WRAPS);
 	EXPECT_EQ(SEVERAL_WRAPS, perf_count(fd));
-	EXPECT_EQ(needs_line, kernel_log_count(self->log, "interrupt is dead"));
+	EXPECT_EQ(!variant->kind->needs_no_line, kernel_log_count(self->log, "interrupt is dead"));
 }
 
 /* The kernel turns the line off for good, so this comes last. */
@@ -543,6 +581,9 @@ FIXTURE_VARIANT_ADD(clock, cspmu0) { &kind_cspmu0 };
 FIXTURE_VARIANT_ADD(clock, cspmu1) { &kind_cspmu1 };
 FIXTURE_VARIANT_ADD(clock, ddr0) { &kind_ddr0 };
 FIXTURE_VARIANT_ADD(clock, pmcg) { &kind_pmcg };
+FIXTURE_VARIANT_ADD(clock, apmt) { &kind_apmt };
+FIXTURE_VARIANT_ADD(clock, dsu) { &kind_dsu };
+FIXTURE_VARIANT_ADD(clock, imx9) { &kind_imx9 };
 
 FIXTURE_SETUP(clock)
 {

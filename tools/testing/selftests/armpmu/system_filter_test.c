@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters on an AXI ID, a stream ID or a port, and the turns that events take at a shared one. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "../kselftest_harness.h"
 #include "lib/model.h"
@@ -28,6 +29,8 @@ FIXTURE_VARIANT(filter) {
 	const char *only_b;
 	const char *a_and_b;
 	bool shared;
+	/* Only one counter can count the event. */
+	bool tied;
 };
 
 #define CSPMU_FILTERS 0x20, "event=0x20,filter=0x12", "event=0x20,filter=0x13"
@@ -47,6 +50,30 @@ FIXTURE_VARIANT_ADD(filter, pmcg) { &kind_pmcg, PMCG_FILTERS };
 FIXTURE_VARIANT_ADD(filter, pmcg_one_filter) {
 	&kind_pmcg_one_filter, PMCG_FILTERS, .shared = true
 };
+
+#define DMC620_FILTERS 0x33, "clkdiv2_refresh,mask=0xff,match=0x12", \
+		       "clkdiv2_refresh,mask=0xff,match=0x13", \
+		       "clkdiv2_refresh,mask=0xfe,match=0x12"
+
+#define IMX9_FILTERS 0x449, "event=0x449,axi_mask=0xff,axi_id=0x12", \
+		     "event=0x449,axi_mask=0xff,axi_id=0x13", \
+		     "event=0x449,axi_mask=0xfe,axi_id=0x12"
+
+/* Here an ID is a port's number. */
+#define MESON_FILTERS 0, "chan_1_rw_bytes,vpu_read3=1", "chan_4_rw_bytes,vpu_write1=1", \
+		      "chan_2_rw_bytes,vpu_read3=1,vpu_write1=1"
+
+#define MMDC_FILTERS 2, "read-accesses,axi_id=0xff0012", "read-accesses,axi_id=0xff0013", \
+		     "read-accesses,axi_id=0xfe0012"
+
+#define RPI_FILTERS 0x21c, "jpeg_rtrans,filter=0x12", "jpeg_rtrans,filter=0x13"
+
+FIXTURE_VARIANT_ADD(filter, apmt) { &kind_apmt, CSPMU_FILTERS };
+FIXTURE_VARIANT_ADD(filter, dmc620) { &kind_dmc620, DMC620_FILTERS };
+FIXTURE_VARIANT_ADD(filter, imx9) { &kind_imx9, IMX9_FILTERS, .shared = true, .tied = true };
+FIXTURE_VARIANT_ADD(filter, meson) { &kind_meson, MESON_FILTERS, .tied = true };
+FIXTURE_VARIANT_ADD(filter, mmdc) { &kind_mmdc, MMDC_FILTERS, .shared = true, .tied = true };
+FIXTURE_VARIANT_ADD(filter, rpi) { &kind_rpi, RPI_FILTERS };
 
 static bool has_cap(const struct system_pmu *pmu, const char *file)
 {
@@ -129,11 +156,12 @@ TEST_F(filter, two_filter_values_in_a_group_are_refused)
 	int same = pmu_open(self->pmu.name, variant->only_a, leader);
 
 	ASSERT_LE(0, leader);
-	ASSERT_LE(0, same);
+	ASSERT_EQ(variant->tied, same < 0);
 	perf_enable(leader);
 	inject_each(&self->pmu, variant->event);
 	EXPECT_EQ(self->weight, perf_count(leader));
-	EXPECT_EQ(self->weight, perf_count(same));
+	if (!variant->tied)
+		EXPECT_EQ(self->weight, perf_count(same));
 	if (variant->shared) {
 		EXPECT_EQ(-EINVAL, other);
 	} else {
@@ -176,11 +204,145 @@ TEST_F(filter, filter_outlasts_suspend)
 	EXPECT_EQ(40 * self->weight, perf_count(fd));
 }
 
+/* PMUs with filters that the tests above cannot describe. */
+FIXTURE(special) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(special) {
+	const struct pmu_kind *kind;
+	/* Events that are open at once. The n-th must count only the 10^n injected for it. */
+	struct {
+		const char *terms;
+		uint32_t event;
+		uint32_t id;
+	} events[5];
+	const char *refused[4];
+};
+
+/* An event with no filter must leave the filters alone, and an old script names the counter. */
+FIXTURE_VARIANT_ADD(special, imx9) {
+	&kind_imx9, {
+		{ "event=0x449,axi_mask=0xff,axi_id=0x12", 0x449, 0x12 },
+		{ "counter=2,event=73,axi_mask=0xff,axi_id=0x12", 0x249, 0x12 },
+		{ "ddrc_qx_valid_start_0", 0x540 },
+		{ "eddrtq_pmon_ld_rdq0", 0xa42 },
+		{ "eddrtq_pmon_rreorder", 13 },
+	}, { "event=0x449,counter=2", "event=73" },
+};
+
+FIXTURE_VARIANT_ADD(special, meson) {
+	&kind_meson, {
+		{ "chan_1_rw_bytes,usb0=1", 0, 33 },
+		{ "chan_2_rw_bytes,ethernet=1,audio=1", 0, 45 },
+		{ "chan_3_rw_bytes,ge2d=1", 0, 23 },
+	}, { "chan_1_rw_bytes,arm=1,usb0=1", "chan_1_rw_bytes,arm=1,gpu=1,pcie=1,hdcp=1,vdec=1" },
+};
+
+/* Cycles obey no filter, so they need not take turns with an event that has one. */
+FIXTURE_VARIANT_ADD(special, mmdc) {
+	&kind_mmdc, {
+		{ "read-accesses,axi_id=0xff0012", 2, 0x12 },
+		{ "busy-cycles", 1 },
+	}, { "read-accesses,axi_id=0x100000000" },
+};
+
+FIXTURE_VARIANT_ADD(special, dmc620) {
+	&kind_dmc620, {
+		{ "clkdiv2_refresh,mask=0xff,match=0x12", 0x33, 0x12 },
+		{ "clkdiv2_refresh,mask=0xff,match=0x12,invert=1", 0x33, 0x13 },
+		{ "clk_upload_stall", 0x02 },
+		{ "clkdiv2_queue_depth", 0x22 },
+	}, { "event=32,clkdiv2=1" },
+};
+
+/* Five events on three watchers. The VPU's monitor and the maxima are left out. */
+FIXTURE_VARIANT_ADD(special, rpi) {
+	&kind_rpi, {
+		{ "jpeg_atrans,filter=5", 0x204, 5 },
+		{ "jpeg_atwait,filter=5", 0x208, 5 },
+		{ "jpeg_wtrans,filter=6", 0x210, 6 },
+		{ "h264_wwait", 0x814, 9 },
+		{ "h264_rwait", 0x820, 9 },
+	}, { "monitor=1,bus=0,counter=1", "bus=0,counter=2", "bus=0,counter=1,filter=32" },
+};
+
+FIXTURE_SETUP(special)
+{
+	const char *missing = system_pmu_find(&self->pmu, variant->kind, true);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(special)
+{
+}
+
+TEST_F(special, each_event_counts_its_own)
+{
+	int fds[ARRAY_SIZE(variant->events)], open = 0;
+	uint64_t count = 1;
+
+	for (; open < ARRAY_SIZE(fds) && variant->events[open].terms; open++)
+		fds[open] = system_start_terms(&self->pmu, variant->events[open].terms);
+	for (int n = 0; n < open; n++, count *= 10)
+		model_inject_id(self->pmu.model, variant->events[n].event, variant->events[n].id,
+				count);
+
+	count = 1;
+	for (int n = 0; n < open; n++, count *= 10) {
+		observed("%" PRIu64 " for %" PRIu64, perf_count(fds[n]), count);
+		EXPECT_EQ(count, perf_count(fds[n]));
+	}
+}
+
+TEST_F(special, what_the_hardware_cannot_do_is_refused)
+{
+	for (const char *const *terms = variant->refused; *terms; terms++) {
+		EXPECT_EQ(-EINVAL, pmu_open(self->pmu.name, *terms, -1))
+			TH_LOG("for %s", *terms);
+	}
+}
+
+FIXTURE(watchers) {
+	struct system_pmu pmu;
+};
+
+FIXTURE_VARIANT(watchers) {};
+FIXTURE_VARIANT_ADD(watchers, rpi) {};
+
+FIXTURE_SETUP(watchers)
+{
+	const char *missing = system_pmu_find(&self->pmu, &kind_rpi, false);
+
+	if (missing)
+		SKIP(return, "%s", missing);
+}
+
+FIXTURE_TEARDOWN(watchers)
+{
+}
+
+TEST_F(watchers, a_group_has_three)
+{
+	const char *pmu = self->pmu.name;
+	int leader = pmu_open(pmu, "bus=0,counter=7", -1);
+
+	ASSERT_LE(0, leader);
+	EXPECT_LE(0, pmu_open(pmu, "bus=2,counter=7", leader));
+	EXPECT_LE(0, pmu_open(pmu, "bus=2,counter=7,filter=1", leader));
+	EXPECT_EQ(-EINVAL, pmu_open(pmu, "bus=4,counter=7", leader));
+	EXPECT_LE(0, pmu_open(pmu, "bus=2,counter=6,filter=1", leader));
+}
+
 TEST(instances_count_side_by_side)
 {
 	const struct pmu_kind *kinds[] = {
 		&kind_l2x0, &kind_cci400, &kind_cci5xx, &kind_cspmu0, &kind_cspmu1, &kind_ddr0,
-		&kind_ddr1, &kind_ddr2, &kind_pmcg, &kind_pmcg_one_filter,
+		&kind_ddr1, &kind_ddr2, &kind_pmcg, &kind_pmcg_one_filter, &kind_apmt,
+		&kind_dmc620, &kind_dmc620_twin, &kind_dsu, &kind_imx9, &kind_meson, &kind_mmdc,
+		&kind_rpi,
 	};
 	struct system_pmu pmus[ARRAY_SIZE(kinds)];
 	int fds[ARRAY_SIZE(kinds)], found = 0;

@@ -41,6 +41,11 @@ FIXTURE_VARIANT_ADD(life, cspmu0) { &kind_cspmu0 };
 FIXTURE_VARIANT_ADD(life, cspmu1) { &kind_cspmu1 };
 FIXTURE_VARIANT_ADD(life, ddr0) { &kind_ddr0 };
 FIXTURE_VARIANT_ADD(life, pmcg) { &kind_pmcg };
+FIXTURE_VARIANT_ADD(life, apmt) { &kind_apmt };
+FIXTURE_VARIANT_ADD(life, dmc620) { &kind_dmc620 };
+FIXTURE_VARIANT_ADD(life, dsu) { &kind_dsu };
+FIXTURE_VARIANT_ADD(life, imx9) { &kind_imx9 };
+FIXTURE_VARIANT_ADD(life, meson) { &kind_meson };
 
 FIXTURE_SETUP(life)
 {
@@ -115,6 +120,17 @@ static int only_cpu(const char *pmu)
 	return cpu;
 }
 
+static bool is_on_its_node(const char *pmu, int cpu)
+{
+	char *node = read_line(PMU_DEVICES "/%s/device/numa_node", pmu), path[PATH_MAX];
+	bool is;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/node%s", cpu, node ?: "");
+	is = !node || atoi(node) < 0 || !access(path, F_OK);
+	free(node);
+	return is;
+}
+
 TEST_F(life, count_outlasts_its_owner)
 {
 	const struct system_pmu *pmu = &self->pmu;
@@ -132,7 +148,11 @@ TEST_F(life, count_outlasts_its_owner)
 	ASSERT_EQ(0, pin_to_cpu(heir));
 	EXPECT_EQ(1000, perf_count(fd));
 	ASSERT_EQ(0, set_cpu_online(self->cpu, true));
+	/* It moves again only to get back to its own NUMA node. */
+	if (!is_on_its_node(pmu->name, heir))
+		heir = self->cpu;
 	EXPECT_EQ(heir, pmu_cpu(pmu->name));
+	ASSERT_EQ(0, pin_to_cpu(heir));
 
 	system_inject(pmu, self->event, pmu->kind->top_rate, more);
 	EXPECT_EQ(1000 + more, perf_count(fd));

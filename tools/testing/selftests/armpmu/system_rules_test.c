@@ -200,6 +200,9 @@ FIXTURE_VARIANT_ADD(codes, cci400) { &kind_cci400 };
 FIXTURE_VARIANT_ADD(codes, cci5xx) { &kind_cci5xx };
 FIXTURE_VARIANT_ADD(codes, cspmu0) { &kind_cspmu0 };
 FIXTURE_VARIANT_ADD(codes, pmcg) { &kind_pmcg };
+FIXTURE_VARIANT_ADD(codes, imx9) { &kind_imx9 };
+FIXTURE_VARIANT_ADD(codes, meson) { &kind_meson };
+FIXTURE_VARIANT_ADD(codes, mmdc) { &kind_mmdc };
 
 FIXTURE_SETUP(codes)
 {

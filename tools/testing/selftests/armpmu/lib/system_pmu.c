@@ -22,6 +22,7 @@
 const struct pmu_kind kind_l2x0 = {
 	{ "l2x0", "l2c_*" }, { "armpmu_l2x0" }, 2, 1000000000,
 	.quiet = { 0x6, 0x7 }, .reads = 0x3, .unknown = { 0x10, 0x103, WRAP + 3 },
+	.needs_no_line = true,
 };
 
 /* Codes past the end of a slave's and a master's list, and a source past the field. */
@@ -36,14 +37,15 @@ const struct pmu_kind kind_cci5xx = {
 	.quiet = { 0x21, 0x42 }, .reads = 0x0, .unknown = { 0xe0, 0x107, 0x1f0 },
 };
 
-#define CSPMU(name, counters) {							\
+#define CSPMU(name, counters, width) {						\
 	{ name }, { "armpmu_cspmu", "arm_cspmu_module" }, counters, 2000000000,	\
 	.quiet = { 0x20, 0x21 }, .reads = 0x2, .unknown = { WRAP + 1 },		\
+	.needs_no_line = (width) == 64,						\
 }
 
 #define DDR(name) {								\
 	{ name }, { "armpmu_imx8_ddr", "fsl_imx8_ddr_perf" }, 3, 2000000000,	\
-	.quiet = { 0x31, 0x32 }, .reads = 0x35,					\
+	.quiet = { 0x31, 0x32 }, .reads = 0x35, .needs_no_line = true,		\
 }
 
 #define PMCG(name) {								\
@@ -51,8 +53,9 @@ const struct pmu_kind kind_cci5xx = {
 	.quiet = { 0x2, 0x3 }, .reads = 0x1, .unknown = { 0x7f },		\
 }
 
-const struct pmu_kind kind_cspmu0 = CSPMU("arm_cspmu_0", 4);
-const struct pmu_kind kind_cspmu1 = CSPMU("arm_cspmu_1", 40);
+const struct pmu_kind kind_cspmu0 = CSPMU("arm_cspmu_0", 4, 32);
+const struct pmu_kind kind_cspmu1 = CSPMU("arm_cspmu_1", 40, 64);
+const struct pmu_kind kind_apmt = CSPMU("arm_cspmu_mc_*", 4, 32);
 /* The lab puts one with 16-bit counters here. */
 const struct pmu_kind kind_cspmu16 = {
 	{ "arm_cspmu_2" }, { "armpmu_cspmu", "arm_cspmu_module" }, 4, 1000000000,
@@ -65,6 +68,57 @@ const struct pmu_kind kind_ddr2 = DDR("imx8_ddr2");
 const struct pmu_kind kind_pmcg = PMCG("smmuv3_pmcg_*");
 /* sysfs does not tell how many filters a group has. The lab puts one with only one here. */
 const struct pmu_kind kind_pmcg_one_filter = PMCG("smmuv3_pmcg_c320");
+
+static void dmc620_terms(char *text, uint32_t event)
+{
+	snprintf(text, TERMS_BYTES, "event=%u,clkdiv2=%u", event % 32, event / 32);
+}
+
+#define DMC620(name) {								\
+	{ name }, { "armpmu_dmc620", "arm_dmc620_pmu" }, 8, 16000000000,	\
+	.quiet = { 0x33, 0x34 }, .terms = dmc620_terms,				\
+}
+
+/* These two share an interrupt. */
+const struct pmu_kind kind_dmc620 = DMC620("arm_dmc620_c400");
+const struct pmu_kind kind_dmc620_twin = DMC620("arm_dmc620_c410");
+
+const struct pmu_kind kind_dsu = {
+	{ "arm_dsu_0" }, { "armpmu_dsu", "arm_dsu_pmu" }, 6, 16000000000,
+	.quiet = { 0x1a, 0x70 }, .reads = 0x2a,
+};
+
+/* A selector past the register's field, a tied one with no counter, and a counter too many. */
+const struct pmu_kind kind_imx9 = {
+	{ "imx9_ddr0" }, { "armpmu_imx9_ddr", "fsl_imx9_ddr_perf" }, 10, 4000000000,
+	.quiet = { 13, 14 }, .reads = 17, .unknown = { 0x80, 0x49, 0xb0040 }, .needs_no_line = true,
+};
+
+/* Traffic moves every event of the next two, so the lab's models of them can go without it. */
+const struct pmu_kind kind_meson = {
+	{ "meson_ddr_bw" }, { "armpmu_meson_ddr", "meson_ddr_pmu_g12" }, 0, 2000000000,
+	.quiet = { 0, 2 }, .unknown = { 5 }, .needs_no_line = true,
+};
+
+const struct pmu_kind kind_mmdc = {
+	{ "mmdc0" }, { }, 0, 8500000000,
+	.quiet = { 4, 5 }, .unknown = { 6 }, .needs_no_line = true,
+};
+
+/* The model's events are a bus in the upper byte, and in the lower a register. */
+static void rpi_terms(char *text, uint32_t event)
+{
+	static const int counters[] = {
+		[0x04] = 1, [0x08] = 0, [0x10] = 4, [0x14] = 3, [0x1c] = 7, [0x20] = 6,
+	};
+
+	snprintf(text, TERMS_BYTES, "bus=%u,counter=%d", event >> 8, counters[event & 0xff]);
+}
+
+const struct pmu_kind kind_rpi = {
+	{ "rpi_axi_pmu" }, { "armpmu_rpi_axi" }, 18, 1000000000,
+	.quiet = { 0x21c, 0x410 }, .terms = rpi_terms, .needs_no_line = true,
+};
 
 static char *first_match(const char *pattern)
 {
@@ -102,11 +156,19 @@ const char *system_pmu_find(struct system_pmu *pmu, const struct pmu_kind *kind,
 	return NULL;
 }
 
+void system_terms(const struct system_pmu *pmu, uint64_t code, char *text)
+{
+	if (pmu->kind->terms)
+		pmu->kind->terms(text, code);
+	else
+		snprintf(text, TERMS_BYTES, "config=%" PRIu64, code);
+}
+
 int system_open(const struct system_pmu *pmu, uint64_t code, int group)
 {
-	char terms[32];
+	char terms[TERMS_BYTES];
 
-	snprintf(terms, sizeof(terms), "config=%" PRIu64, code);
+	system_terms(pmu, code, terms);
 	return pmu_open(pmu->name, terms, group);
 }
 

@@ -8,6 +8,7 @@
 
 #define WRAP	0x100000000ULL
 #define SECOND	1000000000ULL
+#define TERMS_BYTES 96
 
 struct pmu_kind {
 	/* The name is the first that matches one of these patterns. */
@@ -24,11 +25,16 @@ struct pmu_kind {
 	uint32_t reads;
 	/* Configurations that select nothing, ended by zero. */
 	uint64_t unknown[4];
+	/* Write perf's terms for one of the model's events. By default it is all of "config". */
+	void (*terms)(char *text, uint32_t event);
+	/* Its driver deals with every counter before that would interrupt. */
+	bool needs_no_line;
 };
 
 extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
 			     kind_cspmu16, kind_ddr0, kind_ddr1, kind_ddr2, kind_pmcg,
-			     kind_pmcg_one_filter;
+			     kind_pmcg_one_filter, kind_apmt, kind_dmc620, kind_dmc620_twin,
+			     kind_dsu, kind_imx9, kind_meson, kind_mmdc, kind_rpi;
 
 struct system_pmu {
 	const struct pmu_kind *kind;
@@ -41,6 +47,8 @@ struct system_pmu {
 /* Find the PMU, and move to the CPU that owns it. Returns NULL, or a reason to skip. */
 const char *system_pmu_find(struct system_pmu *pmu, const struct pmu_kind *kind, bool needs_model);
 
+/* @text has room for TERMS_BYTES. */
+void system_terms(const struct system_pmu *pmu, uint64_t code, char *text);
 /* As pmu_open(), by the event's code. */
 int system_open(const struct system_pmu *pmu, uint64_t code, int group);
 /* Open and enable an event, or end the program. */

@@ -5,22 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from lab.base import tap
+from lab.images import kernel
 from lab.machine import boot, harsh
 from lab.machine.boot import Boot
 from lab.suites import Case, beside_mainline, selftests, tap_case
-from lab.suites.cpu import DEEP_IDLE, ONE_OF_TWO
+from lab.suites.system.machines import (ALARM, DRHIT, DRREQ, FITS, MACHINES, NARROW, OURS_ONLY,
+                                        QUIET_MESON, SKIP_IDLE, SLEEPS_IDLE, TOO_BIG, Machine,
+                                        boot_of, device, options)
 
-#: A nanosecond is an instruction, and idle time takes none of the host's.
-SKIP_IDLE = ("-icount", "shift=0,sleep=off")
-
-#: What mainline's drivers get right too, and so what proves the models.
-COMMON_TESTS = ("bursts_across_wraps", "only_while_enabled", "loads_reach_memory",
-                "cycles_follow_the_clock", "picks_its_ids")
-
-FITS, TOO_BIG = "256K 100", "8M 4"
 MEMWALK_LINES = {FITS: 100 * 256 * 1024 // 32, TOO_BIG: 4 * 8 * 1024 * 1024 // 32}
 AGREEMENT = 0.02
 
@@ -29,169 +23,10 @@ KEXEC = "go-down-counting kexec"
 
 #: Counts by workload and event.
 Counts = dict[tuple[str, str], float]
-
-
-class Machine(NamedTuple):
-    board: str
-    #: The selftests' variants that it has.
-    kinds: tuple[str, ...]
-    #: Tests that cannot apply to it.
-    without: tuple[str, ...] = ()
-    #: Events for the real perf to count while memwalk runs.
-    events: tuple[str, ...] = ()
-    #: If any, the only tests to run: another machine runs the rest on the same backend.
-    only: tuple[str, ...] = ()
-    #: The variant whose line gets stuck. The kernel takes 100,000 interrupts to give up on one.
-    stuck: str = ""
-    dts: str = ""
-    qemu_args: tuple[str, ...] = ()
-    #: Only the first comes online.
-    cpus: int = 1
-
-
-def _device(options: str) -> tuple[str, str]:
-    return "-device", options
-
-
-def _ddr_node(address: int, spi: int, soc: str) -> str:
-    return (f'ddr-pmu@{address:x} {{ compatible = "fsl,{soc}-ddr-pmu"; reg = <{address} 0x1000>;'
-            f" interrupts = <GIC_SPI {spi} IRQ_TYPE_LEVEL_HIGH>; }};")
-
-
-def _pmcg_node(address: int, spi: int) -> str:
-    return (f'pmu@{address:x} {{ compatible = "arm,smmu-v3-pmcg"; reg = <{address} 0x1000>;'
-            f" interrupts = <GIC_SPI {spi} IRQ_TYPE_EDGE_RISING>; }};")
-
-
-DRREQ, DRHIT = L2_EVENTS = ("l2x0/drreq/", "l2x0/drhit/")
-EXACT = ("bursts_across_wraps", "exact_at_the_top_rate", "loss_is_logged",
-         "twins_read_the_same")
-SUSPENDS = ("count_outlasts_suspend", "unused_block_is_not_touched")
-
-MACHINES = {
-    "virt-a15": Machine("virt-a15", ("l2x0", "cci400"), stuck="cci400",
-                        events=(*L2_EVENTS, "CCI_400_r1/si_rrq_hs_any,source=0/")),
-    # Its L2 keeps the interrupt from non-secure code. Its tree lists four CPUs, so a lone one
-    # cannot interrupt itself, which the log line needs; STRICT tests that on the same kind of L2.
-    "vexpress-a9": Machine("vexpress-a9", ("l2x0",), events=L2_EVENTS, only=EXACT,
-                           without=("loss_is_logged",)),
-    # No firmware suspends it, and a lone CPU of its four could not interrupt itself.
-    "sabrelite": Machine("sabrelite", ("l2x0",), SUSPENDS, L2_EVENTS, cpus=2),
-    "imx8mp-evk": Machine("imx8mp-evk", ("ddr0",), events=(
-        "imx8_ddr0/axid-read/", "imx8_ddr0/axid-write/", "imx8_ddr0/read-cycles/")),
-    "virt-vhe": Machine("virt-vhe", ("cci5xx", "cspmu0", "cspmu1", "ddr0", "pmcg"),
-                        events=("CCI_550/si_rrq_hs_arvalid,source=0/", "arm_cspmu_1/event=2/",
-                                "imx8_ddr0/axid-read/", "smmuv3_pmcg_c300/transaction/")),
-    "virt-nvhe": Machine("virt-nvhe", ("cci5xx",), only=EXACT),
-    "l220": Machine("virt-a15", ("l2x0",), only=EXACT,
-                    dts='&l2 { compatible = "arm,l220-cache"; /delete-property/ interrupts; };',
-                    qemu_args=("-set", "device.l2x0.part=220")),
-    "other-parts": Machine(
-        "virt-el1", ("cci400", "ddr0", "ddr1", "ddr2", "pmcg", "pmcg_one_filter"),
-        # The counters of these DDR parts wrap.
-        without=("loss_is_logged",),
-        only=(*EXACT, "picks_its_ids", "two_filter_values_in_a_group_are_refused",
-              "two_filter_values_take_turns", "instances_count_side_by_side"),
-        dts=f"""&soc {{
-            cci@c090000 {{
-                compatible = "arm,cci-400";
-                reg = <0xc090000 0x1000>;
-                #address-cells = <1>;
-                #size-cells = <1>;
-                ranges = <0 0xc090000 0x10000>;
-                pmu@9000 {{
-                    compatible = "arm,cci-400-pmu,r0";
-                    reg = <0x9000 0x5000>;
-                    interrupts = <0 113 4>, <0 114 4>, <0 115 4>, <0 116 4>, <0 117 4>;
-                }};
-            }};
-            {_pmcg_node(0xc300000, 131)} {_pmcg_node(0xc320000, 132)}
-            {_ddr_node(0xc400000, 133, "imx8m")} {_ddr_node(0xc410000, 134, "imx8dxl")}
-            {_ddr_node(0xc420000, 135, "imx8")}
-        }};""",
-        qemu_args=(
-            *_device("armpmu-cci,id=CCI_400,addr=0xc090000,spi=113,revision=0"),
-            *_device("armpmu-pmcg,id=smmuv3_pmcg_c300,addr=0xc300000,spi=131,width=33"),
-            *_device("armpmu-pmcg,id=smmuv3_pmcg_c320,addr=0xc320000,spi=132,global-filter=on"),
-            *_device("armpmu-imx8-ddr,id=imx8_ddr0,addr=0xc400000,spi=133,soc=imx8m"),
-            *_device("armpmu-imx8-ddr,id=imx8_ddr1,addr=0xc410000,spi=134,soc=imx8dxl"),
-            *_device("armpmu-imx8-ddr,id=imx8_ddr2,addr=0xc420000,spi=135,soc=imx8"))),
-}
-
-#: The L2 as strict as its manual, and no interrupts. Mainline can drive neither PMU.
-STRICT = Machine("virt-a15", ("l2x0", "cci400"), only=EXACT,
-                 dts="&cci_pmu { /delete-property/ interrupts; };",
-                 qemu_args=("-set", "device.l2x0.strict-writes=on",
-                            "-set", "device.l2x0.ns-interrupts=off"))
-
-#: A CoreSight PMU whose counters fill in 66 microseconds.
-NARROW = Machine("virt-vhe", ("cspmu16",), only=("count_is_whole_or_the_log_says_why",),
-                 dts='&soc { pmu@c230000 { compatible = "arm,coresight-pmu"; '
-                     "reg = <0xc230000 0x1000>; interrupts = <GIC_SPI 132 4>; }; };",
-                 qemu_args=_device("armpmu-cspmu,id=arm_cspmu_2,addr=0xc230000,spi=132,width=16"))
-
-#: As in hisi-x5hd2.dtsi, the L2's reg takes in a UART.
-WIDE_L2 = Machine("virt-a15", ("l2x0",), only=("only_while_enabled",),
-                  dts="&l2 { reg = <0x8ff0000 0x100000>; };",
-                  qemu_args=("-set", "device.l2x0.addr=0x8ff0000"))
-
-#: The timers stand still only in an idle state that the kernel knows to be deep.
-SLEEPS_IDLE = "suspend_to_idle_loses_no_wrap"
-ALARM = DEEP_IDLE.replace("&cpu1 { cpu-idle-states = <&cpu_off>; };", "") + """&soc { rtc@9010000 {
-    compatible = "arm,pl031", "arm,primecell";
-    reg = <0x9010000 0x1000>;
-    interrupts = <GIC_SPI 2 IRQ_TYPE_LEVEL_HIGH>;
-    clocks = <&clock>;
-    clock-names = "apb_pclk";
-}; };"""
-
-KINDS = {kind for machine in (*MACHINES.values(), NARROW) for kind in machine.kinds}
 #: A variant for each backend of virt-vhe.
 ARM64_MODULES = ("cci5xx", "cspmu0", "ddr0", "pmcg")
-#: The variants that have filters.
-FILTERED = {"cspmu0", "cspmu1", "ddr0", "ddr1", "pmcg", "pmcg_one_filter"}
-
-
-def _options(flag: str, values: tuple[str, ...]) -> str:
-    return "".join(f" {flag} {value}" for value in values)
-
-
-def _tests(machine: Machine, drivers: str) -> list[str]:
-    """The harness obeys the first option that matches a test."""
-    choice = _options("-V", tuple(sorted(KINDS - set(machine.kinds))))
-    choice += _options("-T", (*machine.without, "stuck_line"))
-    choice += "" if SLEEPS_IDLE in machine.only else f" -T {SLEEPS_IDLE}"
-    only = machine.only
-    if drivers == "mainline":
-        only = tuple(test for test in COMMON_TESTS if not machine.only or test in machine.only)
-    choice += _options("-t", only)
-
-    programs = ["system_count_test" + choice]
-    if FILTERED & set(machine.kinds):
-        programs.append("system_filter_test" + choice)
-    if not only:
-        programs.append("system_rules_test" + choice)
-    if machine.stuck and drivers == "armpmu":
-        programs.append(f"system_count_test -r count.{machine.stuck}.stuck_line")
-    return programs
-
-
-def _perf_stat(label: str, events: str, workload: str) -> str:
-    return f"perf stat -a -x';' -e {events} memwalk {workload} 2>&1 | sed 's/^/# {label};/'\n"
-
-
-def _boot(machine: Machine, version: str, drivers: str = "armpmu") -> Boot:
-    command = ""
-    if machine.events:
-        events = ",".join(machine.events)
-        if drivers == "mainline":
-            events = events.replace("l2x0", "l2c_310")
-        command = "".join(_perf_stat(load, events, load) for load in (FITS, TOO_BIG))
-    if drivers == "armpmu" and DRREQ in machine.events:
-        command += _perf_stat("alias", "l2c_310/drreq/", FITS)
-    return Boot(machine.board, command + selftests(*_tests(machine, drivers)), drivers, version,
-                cpus=machine.cpus, append=ONE_OF_TWO, dts=machine.dts,
-                qemu_args=(*SKIP_IDLE, *machine.qemu_args), timeout=600)
+#: The same for the other boards.
+OTHER_MODULES = {"virt-socs": ("dsu", "imx9", "meson"), "virt-acpi": ("apmt", "dmc620", "pmcg")}
 
 
 def _counts(output: str) -> Counts:
@@ -207,8 +42,10 @@ def _near(name: str, value: float, expected: float, tolerance: float) -> tap.Res
 
 
 def _judge_perf(machine: Machine, output: str, ours: Counts,
-                theirs: Counts) -> Iterator[tap.Result]:
+                theirs: Counts | None) -> Iterator[tap.Result]:
     for event in machine.events:
+        if theirs is None:
+            break
         # Few loads of the small set go past the L2, and few of the large set hit.
         for load in {DRREQ: [FITS, TOO_BIG], DRHIT: [FITS]}.get(event, [TOO_BIG]):
             yield _near(f"{event} of memwalk {load} as with mainline", ours.get((load, event), 0),
@@ -224,26 +61,27 @@ def _judge_perf(machine: Machine, output: str, ours: Counts,
 
     if (event := "imx8_ddr0/axid-read/") in machine.events:
         yield tap.check("perf prints bytes as MB", f";MB;{event}" in output)
+    for event, size in machine.reads:
         # memwalk also fills its buffer once.
-        yield _near("the MB are those read", ours.get((TOO_BIG, event), 0),
-                    MEMWALK_LINES[TOO_BIG] * 32 * 5 / 4, 0.1)
+        yield _near(f"{event} shows the bytes read", ours.get((TOO_BIG, event), 0) * size,
+                    MEMWALK_LINES[TOO_BIG] * 32 * 5 / 4, 0.05)
 
 
-def _with_both_drivers(machine: Machine, version: str) -> Iterator[tap.Result]:
+def _with_each(machine: Machine, version: str, *sets_of_drivers: str) -> Iterator[tap.Result]:
     outputs = {}
-    for drivers in ("armpmu", "mainline"):
-        outcome = boot.run(_boot(machine, version, drivers))
+    for drivers in sets_of_drivers:
+        outcome = boot.run(boot_of(machine, version, drivers))
         outputs[drivers] = outcome.output
         yield from (result._replace(name=f"{drivers}: {result.name}")
                     for result in tap.parse(outcome.output))
-        if outcome.trouble:
-            yield tap.check(f"{drivers}: boot", False, f"{outcome.trouble}; see {outcome.log}")
+        if outcome.failure:
+            yield tap.check(f"{drivers}: boot", False, f"{outcome.failure}; see {outcome.log}")
     yield from _judge_perf(machine, outputs["armpmu"], _counts(outputs["armpmu"]),
-                           _counts(outputs["mainline"]))
+                           _counts(outputs["mainline"]) if "mainline" in outputs else None)
 
 
 def _life(*tests: str) -> str:
-    return selftests("system_life_test" + _options("-r", tuple(f"life.{test}" for test in tests)))
+    return selftests("system_life_test" + options("-r", tuple(f"life.{test}" for test in tests)))
 
 
 def _only(name: str, *tests: str, dts: str = "") -> Machine:
@@ -259,7 +97,7 @@ def _disabled_event_moves(version: str, perf_fixes: bool) -> Boot:
 
 def _reentry(name: str, version: str) -> Boot:
     kinds = ARM64_MODULES if name == "virt-vhe" else MACHINES[name].kinds
-    return Boot(name, selftests("reentry_test" + _options("-v", kinds)), version=version, cpus=1,
+    return Boot(name, selftests("reentry_test" + options("-v", kinds)), version=version, cpus=1,
                 qemu_args=SKIP_IDLE, append="oops=panic", timeout=900)
 
 
@@ -282,7 +120,7 @@ def _supplies(version: str) -> Iterator[tap.Result]:
         /selftests/system_count_test -T stuck_line -T {SLEEPS_IDLE} -v ddr0
         echo "# closed: $(devmem {SUPPLY})"
         """, version=version, cpus=1, always=(harsh.ACCESS_FAULTS,),
-        qemu_args=(*SKIP_IDLE, *_device(f"armpmu-supply,addr={SUPPLY},pmu=imx8_ddr0")),
+        qemu_args=(*SKIP_IDLE, *device(f"armpmu-supply,addr={SUPPLY},pmu=imx8_ddr0")),
         dts=f"""&soc {{ supply: supply@c600000 {{
             compatible = "example,supply"; reg = <{SUPPLY} 4>;
             #clock-cells = <0>; #power-domain-cells = <0>;
@@ -305,6 +143,40 @@ def _early(version: str) -> Iterator[tap.Result]:
                 0.1)
 
 
+def _ddr_type(version: str) -> Iterator[tap.Result]:
+    """Suspend asks the MMDC's own driver for this, which must have done its work all the same."""
+    lpddr2, mapsr = 1, 0x21b0404
+    wanted = Boot("sabrelite", version=version, never=(harsh.POWER_LOSS,),
+                  qemu_args=("-set", f"device.mmdc0.ddr-type={lpddr2}"))
+    symbols = (kernel.build(wanted.kernel) / "System.map").read_text()
+    address, = re.findall(r"^(\w+) \w ddr_type$", symbols, re.MULTILINE)
+    outcome = boot.run(replace(wanted, command=f"""
+        cd /sys/kernel/tracing
+        echo 'p:peek vfs_write ddr_type=@0x{address}:u32' >kprobe_events
+        echo 1 >events/kprobes/peek/enable
+        echo "power saving is off: $(($(devmem {mapsr}) & 1))"
+        grep -m1 ddr_type trace"""))
+    for name, text in [("the type is the controller's", f"ddr_type={lpddr2}\n"),
+                       ("power saving is on", "power saving is off: 0")]:
+        yield tap.check(name, text in outcome.output and not outcome.failure,
+                        outcome.output + outcome.failure)
+
+
+def _acpi_cpus(version: str) -> Iterator[tap.Result]:
+    """A block answers only the CPUs that its model is given, which the tables must pass on."""
+    wanted = {"arm_cspmu_mc_0": "2", "arm_dsu_0": "0-1", "arm_dsu_1": "2-3"}
+    outcome = boot.run(Boot(
+        "virt-acpi", "cd /sys/bus/event_source/devices; grep . */associated_cpus; perf stat -x, "
+        f"-e {','.join(f'{pmu}/cycles/' for pmu in wanted)} sleep 1", version=version, cpus=4,
+        qemu_args=("-set", "device.arm_cspmu_mc_0.cpus=4", *device("armpmu-dsu,id=dsu0,cpus=3"),
+                   *device("armpmu-dsu,id=dsu1,cpus=12"))))
+    for pmu, cpus in wanted.items():
+        yield tap.check(f"{pmu} counts on CPUs {cpus}", not outcome.failure and
+                        f"{pmu}/associated_cpus:{cpus}\n" in outcome.output and
+                        bool(re.search(rf"^[1-9]\d*,,{pmu}/", outcome.output, re.MULTILINE)),
+                        outcome.output + outcome.failure)
+
+
 def _hotplug(version: str) -> Boot:
     tests = ("count_outlasts_its_owner", "no_unloading_under_an_event")
     return Boot("virt-vhe", _life(*(f"{kind}.{test}" for kind in ARM64_MODULES for test in tests),
@@ -323,8 +195,8 @@ def _stopped_by(ending: str, machine: Machine, events: dict[str, str],
                 version: str) -> Iterator[tap.Result]:
     """End the machine under open events. The models then tell the log what still runs."""
     command = (f"perf stat -a -e {','.join(f'{pmu}/{terms}/' for pmu, terms in events.items())} "
-               "sh -c 'echo running before: $(cat /sys/kernel/debug/armpmu/* | grep -c running)"
-               f" >/dev/kmsg; {ending}'")
+               "sh -c 'cd /sys/kernel/debug/armpmu; echo running before: "
+               f"$(cat {' '.join(events)} | grep -c running) >/dev/kmsg; {ending}'")
     outcome = boot.run(Boot(machine.board, command, version=version, cpus=1, dts=machine.dts,
                             qemu_args=machine.qemu_args))
     log = outcome.log.read_text()
@@ -344,35 +216,43 @@ def _faults_beside_mainline(version: str) -> Iterator[Case]:
              "pinned_event_misses_nothing_while_others_rotate",
              "any_event_outlasts_gigabytes_of_traffic")
     for name in ("virt-a15", "virt-vhe"):
-        yield beside_mainline(name, _boot(_only(name, *tests), version),
+        yield beside_mainline(name, boot_of(_only(name, *tests), version),
                               r"while_counting|(?<!ddr0)\.pinned_event")
         # A 64-bit counter does not wrap.
         yield beside_mainline(f"suspend-to-idle-{name}",
-                              _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version),
+                              boot_of(_only(name, SLEEPS_IDLE, dts=ALARM), version),
                               r"(?<!cspmu1)\.suspend")
     yield beside_mainline("reentry", replace(_reentry("virt-vhe", version), command=selftests(
         "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
-    yield beside_mainline("narrow", _boot(NARROW, version), ".")
-    yield beside_mainline("wide-l2", _boot(WIDE_L2, version), "")
+    yield beside_mainline("narrow", boot_of(NARROW, version), ".")
+    yield beside_mainline("wide-l2", boot_of(OURS_ONLY["wide-l2"], version), "")
     yield beside_mainline("disabled-event-moves", _disabled_event_moves(version, False), ".")
 
 
 def cases(version: str) -> Iterator[Case]:
     for name, machine in MACHINES.items():
-        yield Case(name, partial(_with_both_drivers, machine, version), slow=name == "l220")
-    yield tap_case("strict", _boot(STRICT, version))
-    yield tap_case("narrow", _boot(NARROW, version))
-    yield tap_case("wide-l2", _boot(WIDE_L2, version))
+        yield Case(name, partial(_with_each, machine, version, "armpmu", "mainline"),
+                   slow=name == "l220")
+    for name, machine in OURS_ONLY.items():
+        yield Case(name, partial(_with_each, machine, version, "armpmu"))
+    yield Case("acpi-cpus", partial(_acpi_cpus, version))
+    yield Case("ddr-type", partial(_ddr_type, version))
     yield Case("part-name", partial(_part_name, version))
     yield Case("supplies", partial(_supplies, version))
     yield Case("early", partial(_early, version))
     yield tap_case("hotplug", _hotplug(version))
+    for board, kinds in OTHER_MODULES.items():
+        yield tap_case(f"life-{board}", Boot(board, _life(*(
+            f"{kind}.{test}" for kind in kinds for test in (
+                "count_outlasts_its_owner", "no_unloading_under_an_event",
+                "failed_probes_leave_nothing_behind"))), version=version,
+            qemu_args=QUIET_MESON if board == "virt-socs" else ()))
     yield tap_case("disabled-event-moves", _disabled_event_moves(version, False))
     yield tap_case("disabled-event-moves-perf-fixes", _disabled_event_moves(version, True),
                    slow=True)
     for name in ("virt-a15", "virt-vhe"):
         yield tap_case(f"suspend-to-idle-{name}",
-                       _boot(_only(name, SLEEPS_IDLE, dts=ALARM), version))
+                       boot_of(_only(name, SLEEPS_IDLE, dts=ALARM), version))
         yield tap_case(f"reentry-{name}", _reentry(name, version))
     # The table of faults records 6.12.
     if version == "6.12":
