@@ -35,6 +35,24 @@ STOP_WATCHDOG = "{ echo 0 >/proc/sys/kernel/nmi_watchdog; } 2>/dev/null\n"
 #: The suite cannot guess which of a CCI's ports leads to memory. The MMDC has no module.
 BOARD_SKIPS = r"CCI_5\d0 scales|mmdc0 unload"
 
+#: It fills 2 MiB, which the kernel has cleared before, and reads them four times.
+WALK = "--workload 'memwalk 2M 4'"
+
+#: What the suite must be told of some PMUs, each entry for one run of it.
+_CHANNELS = " ".join(f"--expect {event}=12..17MB" for event in (
+    "total_rw_bytes", *(f"chan_{n}_rw_bytes,arm=1" for n in range(1, 5))))
+_EIGHT = "--skip wraps,expected --counters 8 --quiet clkdiv2_refresh"
+TOLD = {
+    "meson_ddr_bw": ["--skip wraps,expected,fixed-counters,scales",
+                     f"--only expected,fixed-counters,scales {WALK} {_CHANNELS}"],
+    "arm_dmc620_c400": [_EIGHT],
+    "arm_dmc620_c410": [_EIGHT],
+}
+
+#: Amlogic's monitor counts no clock, so have the mailbox give its model 10^9 grants a second.
+BUSY_MESON = "".join(f"devmem {0xc000000 + offset:#x} 32 {value}\n" for offset, value in [
+    (0x10, 1), (0x20, 2**32 - 1), (0x24, 2**32 - 1), (0x28, 10**9), (0x08, 4)])
+
 #: The boards whose counters are watched across a wrap, in a boot where waiting is free.
 WRAPS = {"virt-a15": "armv7_cortex_a15 CCI_400_r1",
          "virt-vhe": "armv8_pmuv3 arm_cspmu_0 arm_cspmu_1 imx8_ddr0 smmuv3_pmcg_c300",
@@ -78,8 +96,6 @@ BAD_USAGE = {
 }
 
 FIXED = LAB / "workloads/fixed"
-#: It fills 2 MiB, which the kernel has cleared before, and reads them four times.
-WALK = "--workload 'memwalk 2M 4'"
 RIGHT_DDR = f"{WALK} --expect read-bytes=11MB --expect cycles=800MHz"
 RIGHT_CHANNELS = (f"{WALK} --expect total=12..17MB --expect chan1=12..17MB "
                   "--expect chan2=0 --expect chan3=0 --expect chan4=0")
@@ -110,12 +126,15 @@ UNTOLD = [
 
 
 def _board_results(version: str, board: str) -> Iterator[tap.Result]:
-    """With no name given, the suite must find the PMUs itself."""
+    """Unless one of them needs options, the suite must find the PMUs itself."""
     pmus, impossible = BOARDS[board]
     left_out = ",".join(filter(None, ["wraps", "expected", impossible]))
+    runs = [f"--skip {left_out}"]
+    if TOLD.keys() & pmus:
+        runs = [f"{options} {pmu}" for pmu in pmus for options in TOLD.get(pmu, runs)]
     results = list(results_of(Boot(
-        board, STOP_WATCHDOG + selftests(f"conformance_test --skip {left_out}"), version=version,
-        timeout=900)))
+        board, STOP_WATCHDOG + selftests(*(f"conformance_test {run}" for run in runs)),
+        version=version, timeout=900)))
     yield from results
     missing = set(pmus) - {result.name.split()[0] for result in results}
     yield tap.check("the suite finds every PMU", not missing, f"it missed {missing}")
@@ -201,7 +220,8 @@ def cases(version: str) -> Iterator[Case]:
     for board, pmus in WRAPS.items():
         # A CPU's cycles may stop in idle, so slow instructions make that wait cheap too.
         yield tap_case(f"wraps-{board}", _with_free_waits(Boot(
-            board, selftests(f"conformance_test --only wraps {pmus}"), version=version), shift=6))
+            board, BUSY_MESON * ("meson" in pmus) +
+            selftests(f"conformance_test --only wraps {pmus}"), version=version), shift=6))
     # Its clock is too slow for a wrap, and it sees no memory.
     yield Case("flaws", functools.partial(_flaw_results, version), skips="sound (wraps|scales)")
     yield Case("fixed", functools.partial(_fixed_results, version))

@@ -23,6 +23,7 @@
 #define DMC_MON_ALL_GRANT_CNT	0x28
 #define DMC_MON_TIMER		0x3c
 
+#define MESON_CHANNELS		4
 #define MESON_DEVICE_PORT	BIT(7)
 #define MESON_MAX_PORTS		4
 #define MESON_MAX_CLOCK_HZ	2000000000ULL
@@ -90,9 +91,14 @@ static u64 meson_overflow(struct arm_pmu *pmu)
 	return readl_relaxed(pmu->desc.base[0] + DMC_MON_CTRL0) & DMC_MON_CTRL0_ENDED;
 }
 
+/* The next driver may add its ports to those that it finds, as mainline's does. */
 static void meson_reset(struct arm_pmu *pmu)
 {
 	writel_relaxed(DMC_MON_CTRL0_ENDED, pmu->desc.base[0] + DMC_MON_CTRL0);
+	for (unsigned int n = 1; n <= MESON_CHANNELS; n++) {
+		writel_relaxed(0, pmu->desc.base[0] + DMC_MON_PORTS(n));
+		writel_relaxed(0, pmu->desc.base[0] + DMC_MON_SUBPORTS(n));
+	}
 }
 
 static bool meson_is_set_up(struct arm_pmu *pmu, bool enabled)
@@ -126,7 +132,7 @@ static int meson_probe(struct platform_device *pdev)
 		.regs = &meson_regs,
 		.base = { devm_armpmu_ioremap(&pdev->dev, 0, DMC_MON_TIMER + 4) },
 		.priv = (void *)of_device_get_match_data(&pdev->dev),
-		.banks = { { .count = 5, .width = 32, .fixed = true } },
+		.banks = { { .count = 1 + MESON_CHANNELS, .width = 32, .fixed = true } },
 		.overflow = ARMPMU_WINDOWED,
 		.window_ns = (u64)U32_MAX * NSEC_PER_SEC / MESON_MAX_CLOCK_HZ,
 		.max_rate = MESON_MAX_CLOCK_HZ,

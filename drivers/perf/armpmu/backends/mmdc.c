@@ -2,8 +2,8 @@
 /*
  * The profiling counters of the i.MX6's DDR controller, the MMDC. The facts are from
  * the i.MX 6ULL reference manual, NXP's mmdc2 tool and mach-imx/mmdc.c, which owns
- * the node. None of them says whether a full counter wraps or stops, so no counter
- * is left to fill up.
+ * the node. None of them says whether a full counter wraps or stops, so neither the
+ * cycles nor any counter in use is left to fill up.
  */
 #include <linux/perf/armpmu.h>
 #include <linux/perf/armpmu_mmdc.h>

@@ -125,18 +125,19 @@ static void pmcg_select(struct arm_pmu *pmu, const struct armpmu_counter *counte
 	writel_relaxed(lower_32_bits(config->filter), page + PMCG_SMR(holder));
 }
 
-/* A group takes a message only once its interrupt is off. Polling makes up for a failure. */
-static void pmcg_set_msi(void __iomem *page, const struct msi_msg *msi)
+/* A group takes a message only once its interrupt is off. */
+static bool pmcg_set_msi(void __iomem *page, const struct msi_msg *msi)
 {
 	u32 ack;
 
 	if (readl_relaxed_poll_timeout_atomic(page + PMCG_IRQ_CTRLACK, ack, !(ack & BIT(0)), 1,
 					      PMCG_ACK_TIMEOUT_US))
-		return;
+		return false;
 	writel_relaxed(msi->address_lo, page + PMCG_IRQ_CFG0);
 	writel_relaxed(msi->address_hi, page + PMCG_IRQ_CFG0 + 4);
 	writel_relaxed(msi->data, page + PMCG_IRQ_CFG1);
 	writel_relaxed(PMCG_IRQ_CFG2_DEVICE, page + PMCG_IRQ_CFG2);
+	return true;
 }
 
 static void pmcg_reset(struct arm_pmu *pmu)
@@ -147,8 +148,9 @@ static void pmcg_reset(struct arm_pmu *pmu)
 
 	writel_relaxed(0, page + PMCG_IRQ_CTRL);
 	armpmu_regs_reset(pmu);
-	if (pmu->desc.flags & ARMPMU_MSI)
-		pmcg_set_msi(page, pmu->msi ?: &wired);
+	/* Polling makes up for no interrupt, but nothing would for a write to an old address. */
+	if ((pmu->desc.flags & ARMPMU_MSI) && !pmcg_set_msi(page, pmu->msi ?: &wired))
+		return;
 	writel_relaxed(pmu->has_irq, page + PMCG_IRQ_CTRL);
 }
 

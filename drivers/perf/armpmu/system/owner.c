@@ -168,6 +168,9 @@ static int armpmu_cpu_online(unsigned int cpu, struct hlist_node *node)
 	if (sys->owner < 0 ||
 	    (cpumask_test_cpu(cpu, preferred) && !cpumask_test_cpu(sys->owner, preferred)))
 		armpmu_hand_over(sys, cpu);
+	/* Its cluster has power now, even if all the other CPUs there are asleep. */
+	if (sys->cluster.notifier_call && armpmu_system_reaches(sys, cpu))
+		armpmu_set_cpu_idle(sys, false);
 	return 0;
 }
 
@@ -187,12 +190,17 @@ static int armpmu_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
+static void armpmu_ignore_idle(void *cluster)
+{
+	cpu_pm_unregister_notifier(cluster);
+	/* A CPU that wakes walks the chain under RCU, for which not every kernel has waited. */
+	synchronize_rcu();
+}
+
 static void armpmu_ignore_cpus(void *data)
 {
 	struct armpmu_system *sys = data;
 
-	if (sys->cluster.notifier_call)
-		cpu_pm_unregister_notifier(&sys->cluster);
 	cpuhp_state_remove_instance_nocalls(armpmu_hotplug_state, &sys->hotplug);
 	hrtimer_cancel(&sys->timer);
 }
@@ -200,15 +208,22 @@ static void armpmu_ignore_cpus(void *data)
 /* Adding the instance picks the owner, which resets the block. */
 int armpmu_system_follow_cpus(struct armpmu_system *sys)
 {
-	int ret = cpuhp_state_add_instance(armpmu_hotplug_state, &sys->hotplug);
+	struct device *dev = sys->core.pmu.dev;
+	int ret;
 
-	if (ret)
-		return ret;
+	/* This comes first, to hear of each CPU that the next step wakes as it sleeps again. */
 	if (sys->core.pmu.desc.flags & ARMPMU_CLUSTER_POWERED) {
 		sys->cluster.notifier_call = armpmu_cluster_notify;
 		cpu_pm_register_notifier(&sys->cluster);
+		ret = devm_add_action_or_reset(dev, armpmu_ignore_idle, &sys->cluster);
+		if (ret)
+			return ret;
 	}
-	return devm_add_action_or_reset(sys->core.pmu.dev, armpmu_ignore_cpus, sys);
+
+	ret = cpuhp_state_add_instance(armpmu_hotplug_state, &sys->hotplug);
+	if (ret)
+		return ret;
+	return devm_add_action_or_reset(dev, armpmu_ignore_cpus, sys);
 }
 
 /* This may be called more than once. */

@@ -27,6 +27,8 @@ Counts = dict[tuple[str, str], float]
 ARM64_MODULES = ("cci5xx", "cspmu0", "ddr0", "pmcg")
 #: The same for the other boards.
 OTHER_MODULES = {"virt-socs": ("dsu", "imx9", "meson"), "virt-acpi": ("apmt", "dmc620", "pmcg")}
+LIFE_TESTS = ("count_outlasts_its_owner", "no_unloading_under_an_event",
+              "failed_probes_leave_nothing_behind")
 
 
 def _counts(output: str) -> Counts:
@@ -224,6 +226,10 @@ def _faults_beside_mainline(version: str) -> Iterator[Case]:
                               r"(?<!cspmu1)\.suspend")
     yield beside_mainline("reentry", replace(_reentry("virt-vhe", version), command=selftests(
         "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
+    # Events that share a block disturb one another there.
+    sharing = ("another_event_coming_and_going_takes_nothing", "each_event_counts_its_own")
+    for name, fails in {"mmdc": ".", "meson": ".", "imx93": "each_event"}.items():
+        yield beside_mainline(name, boot_of(MACHINES[name]._replace(only=sharing), version), fails)
     yield beside_mainline("narrow", boot_of(NARROW, version), ".")
     yield beside_mainline("wide-l2", boot_of(OURS_ONLY["wide-l2"], version), "")
     yield beside_mainline("disabled-event-moves", _disabled_event_moves(version, False), ".")
@@ -243,9 +249,9 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("hotplug", _hotplug(version))
     for board, kinds in OTHER_MODULES.items():
         yield tap_case(f"life-{board}", Boot(board, _life(*(
-            f"{kind}.{test}" for kind in kinds for test in (
-                "count_outlasts_its_owner", "no_unloading_under_an_event",
-                "failed_probes_leave_nothing_behind"))), version=version,
+            f"{kind}.{test}" for kind in kinds for test in LIFE_TESTS
+            # The kernel warns as it frees an MSI whose files in /proc it failed to allocate.
+            if not (kind == "pmcg" and "failed_probes" in test))), version=version,
             qemu_args=QUIET_MESON if board == "virt-socs" else ()))
     yield tap_case("disabled-event-moves", _disabled_event_moves(version, False))
     yield tap_case("disabled-event-moves-perf-fixes", _disabled_event_moves(version, True),

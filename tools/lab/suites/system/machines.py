@@ -91,11 +91,15 @@ MACHINES = {
                     mainline_fails=("bursts_across_wraps", "only_while_enabled"),
                     qemu_args=_set("mmdc0", "traffic=off")),
     "virt-socs": Machine(
-        "virt-socs", ("dsu",), ("instances_count_side_by_side",),
+        # No bus lies in front of the DSU's system registers, to read as all ones.
+        "virt-socs", ("dsu",), ("instances_count_side_by_side",
+                                "block_that_stays_off_gains_nothing"),
         events=(IMX93_READS, DSU_READS, "imx9_ddr0/eddrtq_pm_rd_beat_filt/",
                 "meson_ddr_bw/total_rw_bytes/", "meson_ddr_bw/chan_1_rw_bytes,arm=1/"),
         reads=((IMX93_READS, 16), (DSU_READS, 32))),
-    "imx93": Machine("virt-socs", ("imx9",), INTERRUPTS, qemu_args=QUIET_MESON),
+    # Mainline freezes the counters at each overflow, and leaves the cycles running at the end.
+    "imx93": Machine("virt-socs", ("imx9",), INTERRUPTS, qemu_args=QUIET_MESON,
+                     mainline_fails=("bursts_across_wraps", "only_while_enabled")),
     "imx95": Machine("virt-socs", ("imx9",), only=("picks_its_ids", "each_event_counts_its_own"),
                      events=(IMX95_READS,), reads=((IMX95_READS, 32),),
                      dts='&imx9_ddr { compatible = "fsl,imx95-ddr-pmu", "fsl,imx93-ddr-pmu"; };',
@@ -182,7 +186,7 @@ OURS_ONLY = {
     "narrow": NARROW,
     "wide-l2": WIDE_L2,
     "raspi4b": Machine("raspi4b", ("rpi",), (*SUSPENDS, *INTERRUPTS, "loads_reach_memory",
-                                             "instances_count_side_by_side"), cpus=2,
+                                             "instances_count_side_by_side"),
                        events=(RPI_READS,), reads=((RPI_READS, 16),)),
     "hip08": _hisilicon("HIP08", "read-only-counters=on", "width=64"),
     "hip09": _hisilicon("HIP09"),

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -156,8 +157,8 @@ TEST_F(life, count_outlasts_its_owner)
 
 	system_inject(pmu, self->event, pmu->kind->top_rate, more);
 	EXPECT_EQ(1000 + more, perf_count(fd));
-	/* Mainline's drivers do not name their interrupts after the PMU. */
-	if (!access("/sys/kernel/debug/armpmu", F_OK))
+	/* Mainline's drivers do not name their interrupts after the PMU. The i.MX9 takes none. */
+	if (!access("/sys/kernel/debug/armpmu", F_OK) && pmu->kind != &kind_imx9)
 		EXPECT_TRUE(interrupts_go_to(pmu->name, heir));
 }
 
@@ -364,10 +365,10 @@ static char *first_device(const char *module)
 	char pattern[PATH_MAX], *name;
 	glob_t found;
 
-	snprintf(pattern, sizeof(pattern), "/sys/module/%s/drivers/*/*.*", module);
+	snprintf(pattern, sizeof(pattern), "/sys/module/%s/drivers/*/*/modalias", module);
 	if (glob(pattern, 0, NULL, &found))
 		return NULL;
-	name = strdup(strrchr(found.gl_pathv[0], '/') + 1);
+	name = strdup(basename(dirname(found.gl_pathv[0])));
 	globfree(&found);
 	return name;
 }
