@@ -56,8 +56,9 @@ exec /usr/bin/perf "$@"
 #: perf computes no metric, not even a DDR controller's, on a CPU that it does not know.
 CORTEX_A53 = "0x00000000410fd030"
 
-#: These boards have every backend between them.
-EVENTS_AT_LEAST = {"virt-vhe": 90, "virt-a15": 75}
+#: Between them, these boards have every backend that mainline has a driver for.
+EVENTS_AT_LEAST = {"virt-vhe": 90, "virt-a15": 75, "sabrelite": 20, "virt-socs": 80,
+                   "virt-acpi": 30}
 #: The script leaves out events that take a parameter, as most of a CCI's do, and is content with
 #: "not supported". So give it the parameters, and keep what perf says of each event.
 ALL_PMU = """\

@@ -228,7 +228,7 @@ def _faults_beside_mainline(version: str) -> Iterator[Case]:
         "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
     # Events that share a block disturb one another there.
     sharing = ("another_event_coming_and_going_takes_nothing", "each_event_counts_its_own")
-    for name, fails in {"mmdc": ".", "meson": ".", "imx93": "each_event"}.items():
+    for name, fails in {"mmdc": "another_event", "meson": ".", "imx93": "each_event"}.items():
         yield beside_mainline(name, boot_of(MACHINES[name]._replace(only=sharing), version), fails)
     yield beside_mainline("narrow", boot_of(NARROW, version), ".")
     yield beside_mainline("wide-l2", boot_of(OURS_ONLY["wide-l2"], version), "")

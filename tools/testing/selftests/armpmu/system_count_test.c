@@ -167,7 +167,8 @@ TEST_F(count, more_events_than_counters_take_turns)
 		EXPECT_GE(expected + expected / 20, reading.count);
 		sum += reading.count;
 	}
-	EXPECT_EQ(since(pmu, self->event, before).counted, sum);
+	if (!pmu->kind->twins_share)
+		EXPECT_EQ(since(pmu, self->event, before).counted, sum);
 }
 
 TEST_F_TIMEOUT(count, exact_at_the_top_rate, PATIENCE)
@@ -266,7 +267,8 @@ TEST_F_TIMEOUT(count, twins_read_the_same, PATIENCE)
 
 	EXPECT_LT(3 * WRAP, perf_count(leader));
 	EXPECT_EQ(perf_count(leader), perf_count(twin));
-	EXPECT_EQ(since(&self->pmu, self->event, before).counted, 2 * perf_count(leader));
+	EXPECT_EQ(since(&self->pmu, self->event, before).counted,
+		  (variant->kind->twins_share ? 1 : 2) * perf_count(leader));
 }
 
 TEST_F_TIMEOUT(count, count_outlasts_suspend, PATIENCE)

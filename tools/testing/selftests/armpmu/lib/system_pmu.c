@@ -117,7 +117,7 @@ static void rpi_terms(char *text, uint32_t event)
 
 const struct pmu_kind kind_rpi = {
 	{ "rpi_axi_pmu" }, { "armpmu_rpi_axi" }, 18, 1000000000,
-	.quiet = { 0x21c, 0x410 }, .terms = rpi_terms, .needs_no_line = true,
+	.quiet = { 0x21c, 0x410 }, .terms = rpi_terms, .needs_no_line = true, .twins_share = true,
 };
 
 static char *first_match(const char *pattern)

@@ -29,6 +29,8 @@ struct pmu_kind {
 	void (*terms)(char *text, uint32_t event);
 	/* Its driver deals with every counter before that would interrupt. */
 	bool needs_no_line;
+	/* Events that are alike read one register, so the model counts only once for them all. */
+	bool twins_share;
 };
 
 extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
