@@ -123,7 +123,7 @@ static int only_cpu(const char *pmu)
 
 static bool is_on_its_node(const char *pmu, int cpu)
 {
-	char *node = read_line(PMU_DEVICES "/%s/device/numa_node", pmu), path[PATH_MAX];
+	char *node = read_line(PMU_DEVICES "/%s/../numa_node", pmu), path[PATH_MAX];
 	bool is;
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/node%s", cpu, node ?: "");
