@@ -533,9 +533,11 @@ const struct cpumask *devm_armpmu_of_cpus(struct device *dev);
 const struct cpumask *devm_armpmu_acpi_cpus(struct device *dev, struct acpi_device *scope);
 int armpmu_platform_probe(struct platform_device *pdev);
 
-#define __module_armpmu_driver(_probe, ...)				\
+#define __module_armpmu_driver(_bus, _matches, _probe, ...)		\
+	MODULE_DEVICE_TABLE(_bus, _matches);				\
 	static struct platform_driver armpmu_backend_driver = {		\
 		.driver.name = KBUILD_MODNAME,				\
+		.driver._bus##_match_table = _matches,			\
 		.driver.suppress_bind_attrs = true,			\
 		.probe = _probe,					\
 		__VA_ARGS__						\
@@ -548,18 +550,15 @@ int armpmu_platform_probe(struct platform_device *pdev);
  * @_probe: Its probe function, or armpmu_platform_probe().
  * @...: Any more members of its &struct platform_driver, such as another table.
  */
-#define module_armpmu_driver(_matches, _probe, ...)			\
-	MODULE_DEVICE_TABLE(of, _matches);				\
-	__module_armpmu_driver(_probe, .driver.of_match_table = _matches, __VA_ARGS__)
+#define module_armpmu_driver(_matches, _probe, ...) \
+	__module_armpmu_driver(of, _matches, _probe, __VA_ARGS__)
 
 /**
  * module_armpmu_acpi_driver() - The same, for hardware that only ACPI describes
  * @_matches: Its table of &struct acpi_device_id.
  * @_probe: Its probe function, or armpmu_platform_probe().
  */
-#define module_armpmu_acpi_driver(_matches, _probe)			\
-	MODULE_DEVICE_TABLE(acpi, _matches);				\
-	__module_armpmu_driver(_probe, .driver.acpi_match_table = _matches)
+#define module_armpmu_acpi_driver(_matches, _probe) __module_armpmu_driver(acpi, _matches, _probe)
 
 u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_attr *attr);
 

@@ -10,6 +10,7 @@ NOT_APPLICABLE = {
     # No parentheses can go round two table entries, or round a loop of the for_each_if() kind.
     "arch/arm/kernel/armpmu_v7_events.h": ["COMPLEX_MACRO"],
     "drivers/perf/armpmu/backends/pmuv3_models.c": ["COMPLEX_MACRO"],
+    "drivers/perf/armpmu/backends/imx9_ddr_events.h": ["COMPLEX_MACRO"],
     "drivers/perf/armpmu/backends/rpi_axi_events.h": ["COMPLEX_MACRO"],
     f"{tree.SELFTESTS}/armpmu/reentry_test.c": ["COMPLEX_MACRO"],
     # Old trees have Broadcom's cache under a vendor prefix that was never registered.

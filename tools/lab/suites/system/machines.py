@@ -173,6 +173,7 @@ WIDE_L2 = Machine("virt-a15", ("l2x0",), only=("only_while_enabled",),
                   dts="&l2 { reg = <0x8ff0000 0x100000>; };",
                   qemu_args=("-set", "device.l2x0.addr=0x8ff0000"))
 
+
 def _hisilicon(soc: str, *properties: str) -> Machine:
     """Linux knows the errata by IORT's OEM IDs, which are padded with spaces."""
     return Machine("virt-acpi", ("pmcg",), only=(*COMMON_TESTS, "exact_at_the_top_rate"),
