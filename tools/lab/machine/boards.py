@@ -26,6 +26,8 @@ class Board:
     memory: str = "1G"
     #: QEMU always has max_cpus of them, and powers as many as this property says.
     enabled_cpus: str = ""
+    #: Anything else that the kernel needs for this machine.
+    arguments: str = ""
     #: It has UEFI firmware and ACPI tables, and no device tree.
     acpi: bool = False
     #: On harsh hardware, CPUs 1, 3 and so on have only this many event counters.
@@ -43,7 +45,7 @@ class Board:
     @property
     def append(self) -> str:
         return (f"console={self.ports[0]} LAB_PORT={self.ports[1]} "
-                f"armpmu_lab.control={self.control:#x}")
+                f"armpmu_lab.control={self.control:#x} {self.arguments}")
 
 
 # The architected pointer authentication is very slow to emulate.
@@ -98,9 +100,11 @@ BOARDS = {
                         "arm64", "imx8mp-evk", "cortex-a53",
                         kernel_dts="arch/arm64/boot/dts/freescale/imx8mp-evk.dts", max_cpus=4,
                         pmus=IMX8MP_PMUS, control=0x3d900000, ports=I_MX_PORTS),
+    # In 7.3 its reset would wait for a clock of the firmware's, which the lab has no driver for.
     "raspi4b": Board("Raspberry Pi 4 with the kernel's own device tree; AXI monitor",
                      "arm64", "raspi4b", "cortex-a72",
                      kernel_dts="arch/arm64/boot/dts/broadcom/bcm2711-rpi-4-b.dts", max_cpus=4,
+                     arguments="fw_devlink=permissive",
                      pmus=RASPI_PMUS, control=0xfe0f0000, ports=("ttyAMA0", "ttyS1"),
                      memory="2G", enabled_cpus="bcm2838.enabled-cpus"),
     "virt-vhe": Board("arm64 with VHE and KVM; CCI-550, two CoreSight PMUs, i.MX8MP DDR, PMCG",
