@@ -233,7 +233,8 @@ def checkpatch(version: str) -> Iterator[Result]:
 
 def _run_kselftest(version: str, installed: Path, programs: set[str]) -> Iterator[Result]:
     """As a user would on a board: nothing tells the tests what the machine is."""
-    outcome = boot.run(boot.Boot("imx8mp-evk", "./run_kselftest.sh", version=version,
+    # Under icount a CPU's cycles would take in the turns that the runner has on another.
+    outcome = boot.run(boot.Boot("imx8mp-evk", "./run_kselftest.sh", version=version, cpus=1,
                                  share=installed, qemu_args=("-icount", "shift=0,sleep=off"),
                                  timeout=1800))
     yield check("the runner ends cleanly", not outcome.failure,

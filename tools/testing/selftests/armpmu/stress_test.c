@@ -90,9 +90,13 @@ static void set_all_online(void)
 static bool cycle_a_cpu(void)
 {
 	int cpu = fuzz_below(fuzz->nr_cpus);
+	char *online = read_line("/sys/devices/system/cpu/cpu%d/online", cpu);
+	/* A device tree may list a CPU that never comes up. */
+	bool is_up = online && atoi(online);
 	int refused;
 
-	if (cpu == steady_cpu)
+	free(online);
+	if (cpu == steady_cpu || !is_up)
 		return false;
 	fuzz_begin_unplug(fuzz);
 	refused = set_cpu_online(cpu, false);
@@ -435,7 +439,7 @@ int main(int argc, char **argv)
 
 	reference = open_reference();
 	cycles = open_pinned(event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES));
-	wanted[HOTPLUG] = fuzz->nr_cpus > 1;
+	wanted[HOTPLUG] = sysconf(_SC_NPROCESSORS_ONLN) > 1;
 	wanted[RELOAD] = nr_modules;
 	wanted[GUEST] = has_kvm();
 	wanted[TRACE] = !access(TRACEFS "/events/timer", F_OK);
