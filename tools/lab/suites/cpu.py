@@ -147,9 +147,10 @@ RUNS = [
                               "sample": "any", "irq": "any"},
         append=ONE_OF_TWO, mainline_fails=ARMV7_FAILS),
     Run("a9-smp", "vexpress-a9", {"irq": "untimed"}, qemu_args=()),
+    # Under icount a handler's time takes in the other CPU's turn, and perf would throttle for it.
     Run("sabrelite", "sabrelite", {"count": "any model two_cpus", "sample": "any two_cpus",
                                    "refuse": "any no_filters with_l2", "irq": "polled"},
-        "irq=shared", mainline_fails=None),
+        "irq=shared", append="sysctl.kernel.perf_cpu_time_max_percent=0", mainline_fails=None),
     # Under icount the CPU that has the shared line gets its turn too late to pass it on.
     Run("sabrelite-smp", "sabrelite", {"irq": "untimed"}, qemu_args=(), mainline_fails=None),
     Run("sabrelite-wraps", "sabrelite", {"wrap": "shared"}, "irq=shared", qemu_args=FAST_CLOCK,
