@@ -45,7 +45,7 @@ static bool suspend(void)
 
 static bool can_unplug(void)
 {
-	return !access("/sys/devices/system/cpu/cpu1/online", W_OK);
+	return online_cpus() > 1 && !access("/sys/devices/system/cpu/cpu1/online", W_OK);
 }
 
 static bool unplug(void)
