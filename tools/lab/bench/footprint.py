@@ -19,7 +19,13 @@ PARTS = {
     "l2x0": r"l2x0",
     "cci": r"cci",
     "cspmu": r"cspmu",
+    "dmc620": r"dmc620",
+    "dsu": r"dsu",
     "imx8_ddr": r"imx8_ddr",
+    "imx9_ddr": r"imx9_ddr",
+    "meson_ddr": r"meson",
+    "mmdc": r"mmdc",
+    "rpi_axi": r"rpi_axi",
     "smmu_pmcg": r"smmu",
     "core": r"",
 }
