@@ -43,16 +43,15 @@ def _near(name: str, value: float, expected: float, tolerance: float) -> tap.Res
                      f"{value:.0f} against {expected:.0f}")
 
 
-def _judge_perf(machine: Machine, output: str, ours: Counts,
-                theirs: Counts | None) -> Iterator[tap.Result]:
+def _compare(machine: Machine, ours: Counts, theirs: Counts) -> Iterator[tap.Result]:
     for event in machine.events:
-        if theirs is None:
-            break
         # Few loads of the small set go past the L2, and few of the large set hit.
         for load in {DRREQ: [FITS, TOO_BIG], DRHIT: [FITS]}.get(event, [TOO_BIG]):
             yield _near(f"{event} of memwalk {load} as with mainline", ours.get((load, event), 0),
                         theirs.get((load, event), 0), AGREEMENT)
 
+
+def _judge_perf(machine: Machine, output: str, ours: Counts) -> Iterator[tap.Result]:
     if DRREQ in machine.events:
         fits, too_big = (ours.get((load, DRHIT), 0) / ours.get((load, DRREQ), 1)
                          for load in (FITS, TOO_BIG))
@@ -78,8 +77,10 @@ def _with_each(machine: Machine, version: str, *sets_of_drivers: str) -> Iterato
                     for result in tap.parse(outcome.output))
         if outcome.failure:
             yield tap.check(f"{drivers}: boot", False, f"{outcome.failure}; see {outcome.log}")
-    yield from _judge_perf(machine, outputs["armpmu"], _counts(outputs["armpmu"]),
-                           _counts(outputs["mainline"]) if "mainline" in outputs else None)
+    ours = _counts(outputs["armpmu"])
+    if "mainline" in outputs:
+        yield from _compare(machine, ours, _counts(outputs["mainline"]))
+    yield from _judge_perf(machine, outputs["armpmu"], ours)
 
 
 def _life(*tests: str) -> str:

@@ -195,7 +195,8 @@ OURS_ONLY = {
                                qemu_args=_set("smmuv3_pmcg_c300", "msi=off", "spi=131")),
     "acpi-dsu": Machine("virt-acpi", ("dsu",), only=(*EXACT, "interrupt_outlasts_power_loss"),
                         qemu_args=device("armpmu-dsu,id=arm_dsu_0,spi=140,cpus=1")),
-    # Each of these has the less kind answer to every question that its sources leave open.
+    # These give the less kind answer where the sources leave a question open. Amlogic's
+    # latched counts and its port 23 are left out, as the backend cannot count under them.
     "unkind-mmdc": MACHINES["mmdc"]._replace(
         dts='&mmdc0 { compatible = "fsl,imx6qp-mmdc", "fsl,imx6q-mmdc"; };',
         qemu_args=_set("mmdc0", "traffic=off", "soc=imx6qp", "saturates=on", "latched=on",
