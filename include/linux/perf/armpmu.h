@@ -484,7 +484,8 @@ struct armpmu_desc {
  * @pmceid_bitmap: For KVM: the common PMUv3 events that the CPU has.
  * @pmceid_ext_bitmap: For KVM: the same from event 0x4000 on.
  * @reg_pmmir: For KVM: the CPU's PMMIR.
- * @map_pmuv3_event: For KVM: always %NULL, as no backend imitates PMUv3.
+ * @map_pmuv3_event: For KVM, if the PMU is no PMUv3: its code for a guest's PMUv3
+ *	event, or a negative errno.
  *
  * Only &armpmu_desc.identify and &armpmu_cpu_desc.identify may write to this: to
  * @desc, and to the members that are for KVM. Everywhere else, a backend only reads it.

@@ -40,7 +40,10 @@ struct armpmu_generic {
  * @generic: Tables of generic events. The first match that
  *	&arm_pmu_ops.has_event accepts is taken.
  * @has_filters: The selectors have the P, U and NSH bits, which the core then
- *	sets in &armpmu_config.filter. If not, ``exclude_*`` is refused.
+ *	sets in &armpmu_config.filter.
+ * @maps_filters: The filters are of another kind, and KVM switches nothing.
+ *	&arm_pmu_ops.map carries out ``exclude_*``, but for ``exclude_idle``. With
+ *	neither this nor @has_filters, ``exclude_*`` is refused.
  * @reloads_running: &arm_pmu_ops.write works on a running counter, so the gate
  *	stays open while a lone event's overflow is served.
  * @identify: Fill in what only the registers tell, such as the banks of
@@ -63,6 +66,7 @@ struct armpmu_cpu_desc {
 	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
 	bool (*identify_cpu)(struct arm_pmu *pmu, struct armpmu_bank *banks);
 	bool any_cpu;
+	bool maps_filters;
 };
 
 int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc);

@@ -113,6 +113,11 @@ static inline struct armpmu_cpu *armpmu_this_cpu(struct armpmu_cpu_pmu *pmu)
 	return __this_cpu_read(*pmu->cpus);
 }
 
+static inline bool armpmu_can_exclude(const struct armpmu_cpu_pmu *pmu)
+{
+	return pmu->desc.has_filters || pmu->desc.maps_filters;
+}
+
 static inline struct armpmu_cpu_event *armpmu_cpu_event(const struct perf_event *event)
 {
 	return container_of(armpmu_config_of(event), struct armpmu_cpu_event, config);

@@ -59,9 +59,9 @@ static int armpmu_cpu_configure(struct armpmu_cpu_pmu *pmu, const struct perf_ev
 	}
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return armpmu_refuse(&pmu->core.pmu, -EOPNOTSUPP, "there are no branch records");
-	if (!pmu->desc.has_filters && (attr->exclude_user || attr->exclude_kernel ||
-				       attr->exclude_hv || attr->exclude_host ||
-				       attr->exclude_guest || attr->exclude_idle))
+	if (!armpmu_can_exclude(pmu) && (attr->exclude_user || attr->exclude_kernel ||
+					 attr->exclude_hv || attr->exclude_host ||
+					 attr->exclude_guest || attr->exclude_idle))
 		return armpmu_refuse(&pmu->core.pmu, -EINVAL, "this CPU cannot exclude anything");
 	if (attr->exclude_idle)
 		return armpmu_refuse(&pmu->core.pmu, -EOPNOTSUPP, "no filter tells idle from busy");

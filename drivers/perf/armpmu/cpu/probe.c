@@ -311,7 +311,7 @@ static int armpmu_register(struct armpmu_cpu_pmu *pmu, const int *irqs)
 
 	armpmu_cpu_init_pmu(&arm_pmu->pmu);
 	arm_pmu->pmu.capabilities = PERF_PMU_CAP_EXTENDED_HW_TYPE | PERF_PMU_CAP_EXTENDED_REGS |
-				    (pmu->desc.has_filters ? 0 : PERF_PMU_CAP_NO_EXCLUDE) |
+				    (armpmu_can_exclude(pmu) ? 0 : PERF_PMU_CAP_NO_EXCLUDE) |
 				    (arm_pmu->has_irq ? 0 : PERF_PMU_CAP_NO_INTERRUPT);
 	return armpmu_publish(&pmu->core);
 }
