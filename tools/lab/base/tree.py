@@ -2,9 +2,10 @@
 """How armpmu joins a kernel tree: its own files, and a few hooks in the kernel's."""
 
 from pathlib import Path
-from typing import NamedTuple
 
-from lab.base.cache import REPO, LabError, files_in
+from lab.base.cache import REPO, files_in
+from lab.base.cpu_hooks import CPU_HOOKS
+from lab.base.hooks import Hook, after, before
 
 #: The folders of this repository that hold kernel code, at their kernel paths.
 CODE = ["arch", "drivers", "include"]
@@ -19,47 +20,13 @@ SAMPLE = f"{SAMPLES}/armpmu"
 #: This is QEMU's code, and has no place in a kernel.
 SAMPLE_MODEL = REPO / SAMPLE / "model"
 
-
-class Hook(NamedTuple):
-    """Text to put in place of an anchor, which must stand once in the file."""
-
-    path: str
-    anchor: str
-    text: str
-
-    def applied(self, linux: Path, content: bytes) -> bytes:
-        """The file's contents with the hook, which they may have already."""
-        if self.text.encode() in content:
-            return content
-        if content.count(self.anchor.encode()) != 1:
-            raise LabError(f"{linux / self.path} has a conflicting change: "
-                           f"{self.anchor.strip()!r} must stand there exactly once")
-        return content.replace(self.anchor.encode(), self.text.encode())
-
-
-def before(path: str, anchor: str, added: str) -> Hook:
-    return Hook(path, anchor, added + anchor)
-
-
-def after(path: str, anchor: str, added: str) -> Hook:
-    return Hook(path, anchor, anchor + added)
-
-
 #: What a kernel build needs.
 HOOKS = [
     before("drivers/perf/Kconfig", "config ARM_CCI_PMU\n",
            'source "drivers/perf/armpmu/Kconfig"\n\n'),
     after("drivers/perf/Makefile", "obj-$(CONFIG_CXL_PMU) += cxl_pmu.o\n",
-          "obj-$(CONFIG_ARMPMU) += armpmu/\n"
-          "ifdef CONFIG_ARMPMU_CPU\n"
-          "obj-y := $(filter-out arm_pmu%.o arm_v6_pmu.o arm_v7_pmu.o arm_xscale_pmu.o \\\n"
-          "\t\t      apple_m1_cpu_pmu.o arm_brbe.o,$(obj-y))\n"
-          "endif\n"),
-    after("arch/arm/kernel/Makefile", "perf_regs.o perf_callchain.o\n",
-          "obj-$(CONFIG_ARMPMU_V7)\t\t+= armpmu_v7.o\n"),
-    Hook("include/linux/perf/arm_pmu.h", "\n#ifdef CONFIG_ARM_PMU\n",
-         "\n#ifdef CONFIG_ARMPMU_CPU\n#include <linux/perf/armpmu_cpu.h>\n"
-         "#elif defined(CONFIG_ARM_PMU)\n"),
+          "obj-$(CONFIG_ARMPMU) += armpmu/\n"),
+    *CPU_HOOKS,
     Hook("drivers/bus/arm-cci.c", "#ifdef CONFIG_ARM_CCI5xx_PMU\n",
          "#if defined(CONFIG_ARM_CCI5xx_PMU) || IS_ENABLED(CONFIG_ARMPMU_CCI)\n"),
     Hook("arch/arm/mach-imx/mmdc.c", "\n#ifdef CONFIG_PERF_EVENTS\n",

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lab.base import sources, tree
 from lab.base.cache import REPO, LabError, progress
+from lab.base.hooks import Hook
 from lab.settings import Settings
 
 #: In the root of the user's tree, where the kernel's .gitignore hides it.
@@ -30,7 +31,7 @@ class Record:
     added: dict[str, str] = field(default_factory=dict)
     #: The hash that each hooked file had before.
     hooked: dict[str, str] = field(default_factory=dict)
-    hooks: list[tree.Hook] = field(default_factory=list)
+    hooks: list[Hook] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
 
 
@@ -49,7 +50,7 @@ def _load(linux: Path) -> Record:
     try:
         record = Record(**json.loads(_read(linux, RECORD) or "{}"))
         return Record(dict(record.added), dict(record.hooked),
-                      [tree.Hook(*hook) for hook in record.hooks], list(record.folders))
+                      [Hook(*hook) for hook in record.hooks], list(record.folders))
     except (TypeError, ValueError) as error:
         raise LabError(f"{linux / RECORD} is damaged: {error}") from error
 

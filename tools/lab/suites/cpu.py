@@ -84,7 +84,6 @@ PARTITIONED_PPIS = """
 &pmu_big { interrupts = <1 7 4 &big>; /delete-property/ interrupt-affinity; };
 """
 
-KRAIT = '/ { pmu-krait { compatible = "qcom,krait-pmu"; }; };'
 #: The unified hierarchy serves perf only once another controller is in use, and there is none.
 CGROUPS = "cd /sys/fs/cgroup; mkdir perf_event; mount -t cgroup -o perf_event none perf_event"
 #: On a vexpress-a9 that has only one CPU, the kernel's IPIs to itself are lost.
@@ -221,10 +220,8 @@ RUNS = [
             _wired(SHARED_SPI), mainline_fails="every_cpu_counts|timer_runs", slow=not slow),
         Run(f"dead-irq-{board[5:]}", board, {"wrap": "dead"}, "irq=dead", _wired(DEAD_SPI),
             1, FAST_CLOCK, mainline_fails="log_says_why", slow=slow),
-        # Mainline's 32-bit kernel would try a Krait's registers.
-        Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck", "irq": "unsupported"},
-            "irq=stuck krait", _wired(STUCK_SPI) + KRAIT, 1, FAST_CLOCK, mainline_fails=None,
-            slow=slow)]),
+        Run(f"stuck-irq-{board[5:]}", board, {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI),
+            1, FAST_CLOCK, mainline_fails=None, slow=slow)]),
     Run("swapped-irqs", "virt-nvhe", {"wrap": "swapped"}, "irq=swapped",
         _wired(OWN_SPI + 1, OWN_SPI), qemu_args=FAST_CLOCK, mainline_fails=None),
     Run("stuck-nmi", "virt-el1", {"wrap": "stuck"}, "irq=stuck", _wired(STUCK_SPI), 1, FAST_CLOCK,

@@ -16,6 +16,7 @@
 
 #define ARMPMU_IRQ_NAME		"arm-pmu"
 
+#ifndef CONFIG_ARM_PMU
 bool arm_pmu_irq_is_nmi(void)
 {
 	int n;
@@ -25,6 +26,7 @@ bool arm_pmu_irq_is_nmi(void)
 			return true;
 	return false;
 }
+#endif
 
 /* disable_percpu_nmi() and disable_nmi_nosync() only call these, so they serve an NMI too. */
 static void armpmu_disable_line(struct armpmu_cpu *cpu)

@@ -12,6 +12,9 @@
 #include "../compat.h"
 #include "cpu.h"
 
+/* The arm_pmu core keeps its own state on 32-bit Arm. Its ACPI code is never built beside us. */
+#define ARMPMU_HOTPLUG_STATE	CPUHP_AP_PERF_ARM_ACPI_STARTING
+
 DEFINE_PER_CPU(struct armpmu_cpu *, armpmu_claimed);
 
 /* CPUs differ, even under one node. Each says what it has when it first comes up. */
@@ -122,7 +125,7 @@ static void armpmu_ignore_cpus(void *data)
 {
 	struct armpmu_cpu_pmu *pmu = data;
 
-	cpuhp_state_remove_instance(CPUHP_AP_PERF_ARM_STARTING, &pmu->hotplug);
+	cpuhp_state_remove_instance(ARMPMU_HOTPLUG_STATE, &pmu->hotplug);
 	cpu_pm_unregister_notifier(&pmu->idle);
 }
 
@@ -132,7 +135,7 @@ static int armpmu_follow_cpus(struct armpmu_cpu_pmu *pmu)
 
 	pmu->idle.notifier_call = armpmu_idle_notify;
 	cpu_pm_register_notifier(&pmu->idle);
-	ret = cpuhp_state_add_instance(CPUHP_AP_PERF_ARM_STARTING, &pmu->hotplug);
+	ret = cpuhp_state_add_instance(ARMPMU_HOTPLUG_STATE, &pmu->hotplug);
 	if (ret) {
 		cpu_pm_unregister_notifier(&pmu->idle);
 		return ret;
@@ -373,7 +376,7 @@ int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_c
 
 static int __init armpmu_cpu_init(void)
 {
-	return cpuhp_setup_state_multi(CPUHP_AP_PERF_ARM_STARTING, "perf/armpmu:starting",
+	return cpuhp_setup_state_multi(ARMPMU_HOTPLUG_STATE, "perf/armpmu:starting",
 				       armpmu_cpu_starting, armpmu_cpu_dying);
 }
 subsys_initcall(armpmu_cpu_init);

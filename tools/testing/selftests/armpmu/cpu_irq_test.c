@@ -224,14 +224,6 @@ TEST_F(affinity_bad, good_node_among_bad_ones_works)
 	expect_every_cpu_samples(_metadata);
 }
 
-CPU_FIXTURE(unsupported, machine_has("krait"), "a node for a PMU that has no backend")
-
-TEST_F(unsupported, log_says_so)
-{
-	EXPECT_FALSE(is_bound("pmu-krait"));
-	EXPECT_EQ(1, boot_log_count("no backend for"));
-}
-
 CPU_FIXTURE(polled, machine_has("irq=shared") || machine_has("irq=none"), "a polled PMU")
 
 TEST_F(polled, timer_runs_only_beside_an_event)
