@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Every target is a module of tools/lab. "make help" describes them.
+# "make help" describes the targets. All but those for kbuild are modules of tools/lab.
 
 # With exec, a signal that make passes on reaches the lab.
 LAB := PYTHONPATH="$$PWD/tools" PYTHONDONTWRITEBYTECODE=1 exec /usr/bin/python3 -m lab
@@ -13,7 +13,7 @@ override CMD := $(value CMD)
 override ONLY := $(value ONLY)
 export CMD ONLY
 
-.PHONY: help install uninstall $(TARGETS)
+.PHONY: help install uninstall $(TARGETS) modules modules_install clean
 
 help install uninstall:
 	@$(LAB) $@
@@ -21,3 +21,7 @@ help install uninstall:
 $(TARGETS):
 	@tools/lab/host-packages.sh
 	@$(LAB) $@
+
+# These need no lab. Yocto passes KERNEL_SRC, and the object folder as O.
+modules modules_install clean:
+	$(MAKE) -C "$(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)" M="$(CURDIR)" $@

@@ -56,7 +56,7 @@ VARIABLES = {
     "CMD": "the shell command that 'make run' runs",
     "GUEST": "1: run CMD under KVM inside the board, which is virt-vhe by default",
     "DRIVERS": "armpmu (default), or mainline for the kernel's own PMU drivers",
-    "KERNEL": "6.12 (default), 7.3, or debian for Debian's binary kernel",
+    "KERNEL": "6.12 (default) or 7.3; for run also 5.10, 6.1, 7.2, debian, debian-12, debian-11",
     "SHARE": "a folder to copy to /share, where the command starts",
     "SMP": f"number of CPUs, 1 to {MAX_CPUS}; 2 by default",
     "ICOUNT": "1: a nanosecond is an instruction, and instructions can be counted",
@@ -146,7 +146,6 @@ class Settings:
     def boot(self, usual_board: str = "virt-a15") -> Boot:
         """The boot that the variables describe."""
         board = self.choice("BOARD", BOARDS, usual_board)
-        versions = sources.versions()
         try:
             qemu_args = tuple(shlex.split(self.text("QEMU_ARGS")))
         except ValueError as error:
@@ -160,7 +159,7 @@ class Settings:
         self.choose_harshness(())
         return Boot(board=board, command=self.text("CMD"),
                     drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),
-                    version=self.choice("KERNEL", [*versions, "debian"], versions[0]),
+                    version=self.choice("KERNEL", sources.bootable(), sources.versions()[0]),
                     flavours=("debug",) if self.flag("DEBUG") else (),
                     like_a_distro=self.flag("DISTRO"),
                     cpus=self.number("SMP", 1, BOARDS[board].max_cpus, Boot.cpus),

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Debian 13's packages, through a private apt state that needs no root."""
+"""Debian's packages, by default Debian 13's, through a private apt state that needs no root."""
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -32,9 +33,9 @@ def _mirror() -> str:
     return mirrors.split()[0]
 
 
-def _apt(stage: Stage, arch: str, *arguments: str, into: Path) -> None:
+def _apt(stage: Stage, arch: str, *arguments: str, into: Path, suite: str = SUITE) -> None:
     """Run apt-get as an empty system of this architecture, which downloads into a folder."""
-    state = CACHE / "apt" / arch
+    state = CACHE / "apt" / (arch if suite == SUITE else f"{suite}-{arch}")
     options = {
         "APT::Architecture": arch, "APT::Architectures": arch, "APT::Install-Recommends": "no",
         "APT::Sandbox::User": "root", "Acquire::Languages": "none", "Acquire::Retries": "3",
@@ -44,48 +45,54 @@ def _apt(stage: Stage, arch: str, *arguments: str, into: Path) -> None:
         "Dir::Cache": state, "Dir::Cache::Archives": into, "Debug::NoLocking": "yes",
     }
     apt = ["apt-get", "-qy", *(f"-o{name}={value}" for name, value in options.items())]
-    with lock(f"apt-{arch}"):
+    with lock(f"apt-{state.name}"):
         for folder in (state / "none", state / "lists/partial", into / "partial"):
             folder.mkdir(parents=True, exist_ok=True)
         (state / "status").touch()
         source = f"[signed-by={KEYRING}] {_mirror()}"
-        (state / "sources.list").write_text(f"deb {source} {SUITE} main\n"
-                                            f"deb-src {source} {SUITE} main\n"
-                                            f"deb {source} {BACKPORTS} main\n")
+        extras = f"deb-src {source} {SUITE} main\ndeb {source} {BACKPORTS} main\n"
+        (state / "sources.list").write_text(f"deb {source} {suite} main\n" +
+                                            extras * (suite == SUITE))
         # Always: an older index names point versions that have left the archive.
         stage.run(*apt, "--error-on=any", "update")
         stage.run(*apt, *arguments, cwd=into)
 
 
 def unpack(stage: Stage, root: Path, packages: list[str], arch: str | None = None,
-           depends: bool = False) -> None:
-    """Unpack binary packages under root. "NAME/SUITE" picks a suite."""
+           depends: bool = False, suite: str = SUITE) -> None:
+    """Unpack binary packages under root. "NAME/SUITE" prefers the one in the backports."""
     debs = root / ".debs"
     verb = ["install", "--download-only"] if depends else ["download"]
-    _apt(stage, arch or host_arch(), *verb, *packages, into=debs)
+    _apt(stage, arch or host_arch(), *verb, *packages, into=debs, suite=suite)
     for deb in sorted(debs.glob("*.deb")):
         stage.run("dpkg-deb", "--extract", deb, root)
     shutil.rmtree(debs)
 
 
-def unpacked(packages: list[str], arch: str | None = None, depends: bool = False) -> Path:
+def unpacked(packages: list[str], arch: str | None = None, depends: bool = False,
+             suite: str = SUITE) -> Path:
     """A cached folder that holds these packages' files."""
     arch = arch or host_arch()
-    return cached("debs", [arch, str(depends), *packages],
+    return cached("debs", [arch, str(depends), *packages, *{suite} - {SUITE}],
                   f"fetching {', '.join(packages)} for {arch}",
-                  lambda stage, root: unpack(stage, root, packages, arch, depends))
+                  lambda stage, root: unpack(stage, root, packages, arch, depends, suite))
 
 
-def first_dependency(stage: Stage, package: str, arch: str) -> str:
-    """The package that a metapackage stands for today."""
+def newest(stage: Stage, pattern: str, arch: str, suite: str) -> str:
+    """Of the packages whose names match a regular expression, the one with the highest numbers."""
     with tempfile.TemporaryDirectory() as scratch:
-        _apt(stage, arch, "download", package, into=Path(scratch))
-        deb = next(Path(scratch).glob("*.deb"))
-        return _output("dpkg-deb", "--field", str(deb), "Depends").split()[0]
+        _apt(stage, arch, "download", "--print-uris", f"^{pattern}$", into=Path(scratch),
+             suite=suite)
+    names: list[str] = re.findall(rf"' ({pattern})_", stage.log.read_text())
+    return max(names, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
 
 
 def make_runnable(stage: Stage, root: Path) -> None:
     """Have the programs under root load its C library, which may be newer than the host's."""
+    # Before Debian 13, packages had libraries in /lib too.
+    if (root / "lib").is_dir():
+        shutil.copytree(root / "lib", root / "usr/lib", symlinks=True, dirs_exist_ok=True)
+        shutil.rmtree(root / "lib")
     libraries = next(root.glob("usr/lib/*/libc.so.6")).parent
     loader = next(libraries.glob("ld-linux*"))
     for path in files_in(root / "usr"):

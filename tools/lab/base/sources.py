@@ -11,7 +11,13 @@ from pathlib import Path
 from lab.base import debian
 from lab.base.cache import LabError, Stage, cached, digest
 
-LINUX_SUITES = {"6.12": debian.SUITE, "7.3": debian.BACKPORTS}
+#: Each version that is tested, and the Debian release that has it, or its backports.
+LINUX_SUITES = {"5.10": "bullseye", "6.1": "bookworm", "6.12": debian.SUITE, "7.2": debian.SUITE,
+                "7.3": debian.SUITE}
+#: Every suite runs on these. The others have only suites/kernels.py.
+MAIN_VERSIONS = ["6.12", "7.3"]
+#: The names of Debian's binary kernels, and their versions.
+DEBIAN_KERNELS = {"debian": "6.12", "debian-12": "6.1", "debian-11": "5.10"}
 
 
 def _users_own(variable: str, *landmarks: str) -> Path | None:
@@ -28,7 +34,7 @@ def debian_linux(version: str) -> Path:
     package = f"linux-source-{version}"
 
     def fill(stage: Stage, folder: Path) -> None:
-        debian.unpack(stage, folder / "deb", [f"{package}/{LINUX_SUITES[version]}"])
+        debian.unpack(stage, folder / "deb", [package], suite=LINUX_SUITES[version])
         stage.run("tar", "--extract", "--no-same-owner", "--file",
                   f"deb/usr/src/{package}.tar.xz", cwd=folder)
         shutil.rmtree(folder / "deb")
@@ -37,13 +43,12 @@ def debian_linux(version: str) -> Path:
 
 
 def version_of(tree: Path) -> str:
-    """A Linux tree's version, which must be one that armpmu supports."""
+    """What a Linux tree calls itself. With backports, that says little of what it can do."""
     found = re.search(r"^VERSION *= *(\d+)\s+PATCHLEVEL *= *(\d+)",
                       (tree / "Makefile").read_text(errors="replace"), re.MULTILINE)
-    version = ".".join(found.groups()) if found else "of no known version"
-    if version not in LINUX_SUITES:
-        raise LabError(f"{tree} is Linux {version}; armpmu supports {' and '.join(LINUX_SUITES)}")
-    return version
+    if not found:
+        raise LabError(f"{tree / 'Makefile'} gives no version of Linux")
+    return ".".join(found.groups())
 
 
 def users_linux() -> Path | None:
@@ -51,9 +56,13 @@ def users_linux() -> Path | None:
 
 
 def versions() -> list[str]:
-    """The versions that can be built, the default first."""
+    """The versions that every suite runs on, the default first."""
     tree = users_linux()
-    return [version_of(tree)] if tree else list(LINUX_SUITES)
+    return [version_of(tree)] if tree else MAIN_VERSIONS
+
+
+def bootable() -> list[str]:
+    return [*(versions() if users_linux() else LINUX_SUITES), *DEBIAN_KERNELS]
 
 
 @functools.cache
@@ -68,8 +77,8 @@ def users_linux_state() -> str:
 
 
 def linux(version: str) -> Path:
-    """The source of a kernel. Debian's binary kernel comes from its 6.12."""
-    return users_linux() or debian_linux("6.12" if version == "debian" else version)
+    """The source of a kernel, which may be one of Debian's binary ones."""
+    return users_linux() or debian_linux(DEBIAN_KERNELS.get(version, version))
 
 
 def qemu() -> Path:

@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Iterator, Mapping
 
 from lab.base.cache import REPO, LabError
-from lab.base.sources import LINUX_SUITES
+from lab.base.sources import MAIN_VERSIONS
 from lab.bench import footprint
 from lab.bench.measure import Cost, Metric, measure
 from lab.bench.rows import A15, FLOOR, FLOORED, FLOOR_MARGIN, ROWS, SYSTEM_MEAN_LIMIT, VHE, Row
@@ -77,7 +77,7 @@ def _allocations(rows: list[Row], measured: Mapping[str, Mapping[str, Cost]]) ->
 
 
 def main(settings: Settings) -> int:
-    version = settings.choice("KERNEL", LINUX_SUITES, "6.12")
+    version = settings.choice("KERNEL", MAIN_VERSIONS, "6.12")
     sides = [settings.choice("DRIVERS", SIDES, "")] if settings.text("DRIVERS") else SIDES
     chosen = _chosen(settings.text("ONLY"))
     PROFILES.parent.mkdir(exist_ok=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.base import sources, tree
+from lab.base import needs, sources, tree
 from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, lock, overlaid,
                             patched, write_if_changed)
 
@@ -85,8 +85,8 @@ class Workshop:
 def _source_tree(stage: Stage, name: str, kernel: Kernel) -> Path:
     """The kernel's source with armpmu laid over it, as the user's own tree stands now."""
     pristine = sources.linux(kernel.version)
-    files = tree.own_files(tree.CODE + EXTERNAL_MODULES) | tree.hooked_files(pristine, tree.HOOKS)
-    files |= patched(stage, pristine, kernel.patches)
+    files = tree.files_for(pristine, tree.CODE + EXTERNAL_MODULES)
+    files |= tree.hooked_files(pristine, tree.HOOKS) | patched(stage, pristine, kernel.patches)
     linux = overlaid(name, pristine, files)
     if state := sources.users_linux_state():
         copied = linux.with_name("state")
@@ -121,9 +121,16 @@ def workshop(stage: Stage, kernel: Kernel) -> Iterator[Workshop]:
         shop = Workshop(stage, kernel, linux, objects)
         wanted = objects / "lab.config"
         wanted.write_text("".join(path.read_text() for path in [
-            shop.linux / "kernel/configs/tiny-base.config", *kernel.fragments]))
+            *shop.linux.glob("kernel/configs/tiny-base.config"), *kernel.fragments]))
         shop.make(f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig")
         yield shop
+
+
+def external_modules(linux: Path, with_armpmu: bool) -> dict[str, str]:
+    """Those of EXTERNAL_MODULES that a kernel gets, and the root folder that each goes to."""
+    # The test modules have no compatibility layer, and only the main versions' suites use them.
+    return (({} if needs.withheld(linux) else {TEST_MODULES: "root"}) |
+            ({tree.SAMPLE: "sample"} if with_armpmu else {}))
 
 
 def build(kernel: Kernel) -> Path:
@@ -132,7 +139,7 @@ def build(kernel: Kernel) -> Path:
     The modules are under "root", but for the sample's, which is under "sample".
     """
     ours = kernel.drivers == "armpmu"
-    external = {TEST_MODULES: "root"} | ({tree.SAMPLE: "sample"} if ours else {})
+    external = external_modules(sources.linux(kernel.version), ours)
     code = repr(tree.own_files([*(tree.CODE if ours else []), *external]))
 
     def fill(stage: Stage, out: Path) -> None:
@@ -150,8 +157,8 @@ def build(kernel: Kernel) -> Path:
                       cwd=shop.objects)
             shutil.copy(shop.objects / "arch" / kernel.arch / "boot" / IMAGE[kernel.arch],
                         out / "image")
-            for path in ["System.map", "vmlinux.map"]:
-                shutil.copy(shop.objects / path, out)
+            for listing in shop.objects.glob("*.map"):
+                shutil.copy(listing, out)
             for notes in (shop.objects / "drivers/perf/armpmu").rglob("*.gcno"):
                 write_if_changed(out / notes.relative_to(shop.objects), notes.read_bytes())
             shutil.copy(shop.objects / ".config", out / "config")

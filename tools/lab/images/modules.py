@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from lab.base.cache import Arg, LabError, Stage, cached
+from lab.base.sources import DEBIAN_KERNELS
 from lab.images import kernel, stock
 
 #: What an earlier "make M=" has left in the folder, and what no build reads.
@@ -15,12 +16,12 @@ LEFT_OUT = shutil.ignore_patterns("*.o", "*.ko", "*.mod", "*.mod.c", ".*.cmd", "
 
 def built(wanted: kernel.Kernel) -> Path:
     """The folder with a kernel's image and modules, whether it is Debian's or built here."""
-    return stock.build(wanted) if wanted.version == "debian" else kernel.build(wanted)
+    return stock.build(wanted) if wanted.version in DEBIAN_KERNELS else kernel.build(wanted)
 
 
 def compile_in(stage: Stage, wanted: kernel.Kernel, folder: Path, *arguments: Arg) -> list[Path]:
     """Run "make M=" in a folder of the lab's own, and return the modules."""
-    make = stock.make_external if wanted.version == "debian" else kernel.make_external
+    make = stock.make_external if wanted.version in DEBIAN_KERNELS else kernel.make_external
     make(stage, wanted, f"M={folder}", *arguments, "modules")
     return [(folder / name).with_suffix(".ko")
             for name in (folder / "modules.order").read_text().splitlines()]

@@ -8,7 +8,7 @@ import shutil
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from lab.base import sources, tree
+from lab.base import needs, sources, tree
 from lab.base.cache import REPO, LabError, progress
 from lab.base.hooks import Hook
 from lab.settings import Settings
@@ -89,14 +89,14 @@ def _installing(linux: Path, undone: Changes) -> tuple[Changes, Record]:
     changes: Changes = {}
     record = Record()
     absent = _absent_parts(linux)
-    for path, content in tree.own_files([part for part in tree.INSTALLED
-                                         if part not in absent]).items():
+    for path, content in tree.files_for(linux, [part for part in tree.INSTALLED
+                                                if part not in absent]).items():
         if original(path) is None:
             changes[path] = content
             record.added[path] = _hash(content)
         elif original(path) != content:
             raise LabError(f"{linux / path} exists already, and differs from armpmu's")
-    for hook in tree.ALL_HOOKS:
+    for hook in tree.hooks_for(linux, tree.ALL_HOOKS):
         if any(Path(hook.path).is_relative_to(part) for part in absent):
             continue
         unhooked = changes.get(hook.path) or original(hook.path) or b""
@@ -139,7 +139,6 @@ def _remove_folders(linux: Path, folders: list[str]) -> None:
 
 def add_to(linux: Path) -> None:
     """Install armpmu, in place of any version that is there."""
-    sources.version_of(linux)
     old = _load(linux)
     undone = _undoing(linux, old)
     changes, record = _installing(linux, undone)
@@ -177,7 +176,12 @@ def _users_tree() -> Path:
 
 def install(settings: Settings) -> int:
     linux = _users_tree()
+    version = sources.version_of(linux)
     add_to(linux)
+    if version not in sources.LINUX_SUITES:
+        progress(f"Linux {version} has not been tested, unlike {', '.join(sources.LINUX_SUITES)}")
+    for option, reason in needs.withheld(linux).items():
+        progress(f"CONFIG_{option} is not offered: the tree lacks {reason}")
     for part in _absent_parts(linux):
         progress(f"the tree lacks the kernel's own {part}, so armpmu's is left out")
     progress(f"armpmu is in {linux}; choose CONFIG_ARMPMU and the backends that you need")

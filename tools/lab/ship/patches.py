@@ -73,7 +73,7 @@ SERIES = [
     Patch("perf: armpmu: Add the options that build it",
           "ARMPMU runs beside the other PMU drivers, and each system backend displaces only the "
           "driver for the same device. ARMPMU_CPU takes the place of the arm_pmu drivers.",
-          ["arch/*", "drivers/*", "include/*", f"{CORE}/Kconfig", f"{CORE}/Makefile",
+          ["arch/*", "drivers/*", "include/*", f"{CORE}/Kbuild", f"{CORE}/Kconfig", f"{CORE}/Makefile",
            f"{BACKENDS}/Kconfig", f"{BACKENDS}/Makefile"]),
     Patch("samples: armpmu: Add an example backend",
           "Show that a regular counter block needs only data, and give vendors a file to start "

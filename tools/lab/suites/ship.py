@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from lab.base import host, sources, tap, tree
+from lab.base import host, needs, sources, tap, tree
 from lab.base.cache import CACHE, JOBS, REPO, Arg, LabError, Stage, cached, files_in, lock
 from lab.base.tap import Result, check
 from lab.images import qemu
@@ -42,9 +42,10 @@ def excerpt(version: str) -> Iterator[Path]:
     """A copy of the few files of a kernel tree that an installation reads."""
     with tempfile.TemporaryDirectory() as scratch:
         linux = Path(scratch).resolve() / "linux"
-        for path in ["Makefile", *(hook.path for hook in tree.ALL_HOOKS)]:
-            (linux / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(sources.debian_linux(version) / path, linux / path)
+        for path in ["Makefile", *needs.PATHS, *(hook.path for hook in tree.ALL_HOOKS)]:
+            if (original := sources.debian_linux(version) / path).exists():
+                (linux / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(original, linux / path)
         yield linux
 
 
@@ -166,8 +167,8 @@ def refusals(version: str) -> Iterator[Result]:
                              snapshot(linux.parent) == before, str(error))
             return check(name, False, "it went ahead")
 
-    yield refused("another version", install.add_to, "Makefile", "VERSION = 6\nPATCHLEVEL = 6\n",
-                  naming="Linux 6.6")
+    yield refused("too old a kernel", install.add_to, "include/linux/sysfs.h", "",
+                  naming="lacks sysfs_emit (from Linux 5.10)")
     yield refused("no place for a hook", install.add_to, LAST_HOOKED, "mine\n")
     yield refused("a file in the way", install.add_to, CORE, "mine\n")
     yield refused("a file where a folder must go", install.add_to, "samples/armpmu", "mine\n")

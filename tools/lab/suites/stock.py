@@ -81,7 +81,7 @@ def conformance(board: str) -> Iterator[Result]:
 def dkms(board: str, event: str) -> Iterator[Result]:
     """Have DKMS build and install the package in trees of its own, and count with the result."""
     arch = BOARDS[board].arch
-    kernel = stock.fetch(arch)
+    kernel = stock.fetch("6.12", arch)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         yield _unpack(deb.dkms_package(scratch), scratch / "package")

@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 from lab.base.cache import LabError
-from lab.base.sources import LINUX_SUITES
+from lab.base.sources import MAIN_VERSIONS
 from lab.images import kernel
 from lab.machine import boot
 from lab.settings import Settings
@@ -45,7 +45,7 @@ class Lines:
 
     def run(self, wanted: boot.Boot, capture: bool = True) -> boot.Outcome:
         """Stands in for boot.run(), so that the suites need not know."""
-        if wanted.drivers != "armpmu" or wanted.version not in LINUX_SUITES:
+        if wanted.drivers != "armpmu" or wanted.version not in MAIN_VERSIONS:
             return self._run_plain(wanted, capture)
         wanted = dataclasses.replace(wanted, flavours=(*wanted.flavours, "gcov"),
                                      command=f"(\n{wanted.command}\n){DUMP}")

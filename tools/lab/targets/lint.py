@@ -50,7 +50,7 @@ def _script(name: str) -> list[Arg]:
 
 def _files(*suffixes: str, below: list[str] = FOLDERS) -> list[Path]:
     """The project's files, relative to its root. Kernel folders leave out the sample's model."""
-    return [path.relative_to(REPO) for path in files_in(*(REPO / name for name in below))
+    return [path.relative_to(REPO) for path in tree.source_files(below)
             if (not suffixes or path.suffix in suffixes) and
             (below is FOLDERS or not path.is_relative_to(tree.SAMPLE_MODEL))]
 

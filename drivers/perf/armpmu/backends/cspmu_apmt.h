@@ -9,7 +9,7 @@
 #include <linux/acpi.h>
 #include <linux/perf/armpmu.h>
 
-#include "../compat.h"
+#include "cspmu_name.h"
 
 /* The header that has these exists only for architectures with ACPI. */
 #define APMT_PROCESSOR_HID	"ACPI0007"
@@ -51,15 +51,7 @@ static const struct cpumask *apmt_cpus(struct device *dev)
 	return cpus;
 }
 
-/* The number by which firmware tells the nodes of one type apart. */
-static u32 apmt_instance(const struct acpi_apmt_node *node)
-{
-	if (node->type == ACPI_APMT_NODE_TYPE_MC)
-		return node->id;
-	return node->type == ACPI_APMT_NODE_TYPE_CACHE ? node->inst_secondary : node->inst_primary;
-}
-
-/* Give the PMU the name that this kernel's own driver would. */
+/* Give the PMU the name that arm_cspmu.c would. */
 static int apmt_rename(struct device *dev, struct armpmu_desc *desc)
 {
 	static const char * const types[] = {
@@ -82,12 +74,8 @@ static int apmt_rename(struct device *dev, struct armpmu_desc *desc)
 		desc->name = devm_kasprintf(dev, GFP_KERNEL, "arm_cspmu_acpi_%.8s_%u",
 					    (const char *)&node->inst_primary,
 					    node->inst_secondary);
-	} else if (ARMPMU_APMT_NAMES_HAVE_IDS) {
-		desc->name = devm_kasprintf(dev, GFP_KERNEL, "arm_cspmu_%s_%u", types[node->type],
-					    apmt_instance(node));
 	} else {
-		desc->name = devm_kasprintf(dev, GFP_KERNEL, "arm_cspmu_%s_", types[node->type]);
-		desc->flags |= ARMPMU_NUMBERED;
+		apmt_name(dev, desc, types[node->type], node);
 	}
 	return desc->name ? 0 : -ENOMEM;
 }

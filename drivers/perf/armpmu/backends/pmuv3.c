@@ -16,7 +16,6 @@
 
 #include <asm/cputype.h>
 
-#include "../compat.h"
 #include "pmuv3.h"
 
 /* Four events a cycle at 4 GHz. Polling has a fourfold margin on top. */

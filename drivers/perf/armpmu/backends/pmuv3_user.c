@@ -5,7 +5,6 @@
 #include <linux/sched_clock.h>
 #include <linux/sysctl.h>
 
-#include "../compat.h"
 #include "pmuv3.h"
 
 /* No barrier: these act only at EL0, and the return to it synchronizes. */

@@ -6,7 +6,6 @@
 #include <linux/export.h>
 #include <linux/string.h>
 
-#include "../compat.h"
 #include "core.h"
 
 const char * const armpmu_word_names[ARMPMU_CONFIG_WORDS] = {
@@ -143,7 +142,7 @@ int armpmu_decode(struct armpmu_core *core, const struct perf_event_attr *attr,
 	const u64 words[] = ARMPMU_WORDS_OF(attr);
 
 	/* No field can be there, and a driver that ignores all of config3 is older than config4. */
-	if (armpmu_config4(attr) && core->pmu.desc.ignored[ARMPMU_CONFIG_WORDS - 1] != U64_MAX)
+	if (attr->config4 && core->pmu.desc.ignored[ARMPMU_CONFIG_WORDS - 1] != U64_MAX)
 		return armpmu_refuse(&core->pmu, -EINVAL, "no field is in config4");
 	return armpmu_decode_words(core, words, config);
 }

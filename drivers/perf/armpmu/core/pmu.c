@@ -7,8 +7,8 @@
 #include <linux/mutex.h>
 #include <linux/reboot.h>
 
-#include "../compat.h"
 #include "core.h"
+#include "perf.h"
 
 static LIST_HEAD(armpmu_list);
 static DEFINE_MUTEX(armpmu_list_mutex);
@@ -31,7 +31,7 @@ static void armpmu_cancel_txn(struct pmu *pmu)
 void armpmu_init_core(struct armpmu_core *core, struct device *dev, const struct armpmu_desc *desc,
 		      const struct armpmu_scope *scope)
 {
-	core->pmu.pmu.parent = dev;
+	armpmu_set_parent(&core->pmu.pmu, dev);
 	core->pmu.pmu.start_txn = armpmu_start_txn;
 	core->pmu.pmu.commit_txn = armpmu_commit_txn;
 	core->pmu.pmu.cancel_txn = armpmu_cancel_txn;

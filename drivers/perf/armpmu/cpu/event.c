@@ -4,7 +4,6 @@
 #include <linux/bitfield.h>
 #include <linux/slab.h>
 
-#include "../compat.h"
 #include "cpu.h"
 
 #define CACHE_WHICH	GENMASK(7, 0)

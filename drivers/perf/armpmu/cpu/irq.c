@@ -5,7 +5,6 @@
 #include <linux/jiffies.h>
 #include <linux/sched/clock.h>
 
-#include "../compat.h"
 #include "cpu.h"
 
 /* A line is stuck after this many interrupts without cause, with no pause between them. */

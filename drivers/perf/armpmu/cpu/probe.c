@@ -9,7 +9,6 @@
 #include <linux/slab.h>
 #include <linux/suspend.h>
 
-#include "../compat.h"
 #include "cpu.h"
 
 /* The arm_pmu core keeps its own state on 32-bit Arm. Its ACPI code is never built beside us. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Say so when a CPU is left without a PMU, or has a feature that armpmu does not drive. */
 
-#define pr_fmt(fmt) "armpmu: " fmt
-
 #include <linux/acpi.h>
 #include <linux/bitfield.h>
 #include <linux/init.h>
@@ -27,13 +25,13 @@ static void __init armpmu_report_strays(void)
 		any_claimed |= !!per_cpu(armpmu_claimed, cpu);
 	for_each_possible_cpu(cpu)
 		if (any_claimed && !per_cpu(armpmu_claimed, cpu))
-			pr_warn("no node claims CPU %d; it will count nothing\n", cpu);
+			pr_warn("armpmu: no node claims CPU %d; it will count nothing\n", cpu);
 }
 
 static int __init armpmu_report_unsupported(void)
 {
 	if (armpmu_has_brbe())
-		pr_warn("no backend for branch records (BRBE); turn CONFIG_ARMPMU_CPU off to use them\n");
+		pr_warn("armpmu: no backend for branch records (BRBE); turn CONFIG_ARMPMU_CPU off to use them\n");
 	if (acpi_disabled)
 		armpmu_report_strays();
 	return 0;

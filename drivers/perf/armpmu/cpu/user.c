@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Let a task read its counters directly, and nothing that other tasks left in them. */
 
-#include "../compat.h"
+#include "../core/perf.h"
 #include "cpu.h"
 
 int armpmu_user_access __read_mostly;

@@ -5,7 +5,6 @@
 #include <linux/irq.h>
 #include <linux/of.h>
 
-#include "../compat.h"
 #include "cpu.h"
 
 #define AFFINITY "interrupt-affinity"
@@ -75,13 +74,14 @@ static bool armpmu_other_node_fits(struct device *dev, int cpu)
 /* Many trees give each core type a node, and all of them the same PPI without partitions. */
 static int armpmu_wire_ppi(struct platform_device *pdev, struct cpumask *cpus, int *irqs, int irq)
 {
-	int cpu, ret = armpmu_ppi_cpus(pdev, irq, cpus);
+	const struct cpumask *wired;
+	int cpu, ret = platform_get_irq_affinity(pdev, 0, &wired);
 	bool partitioned;
 
-	if (ret)
+	if (ret < 0)
 		return dev_err_probe(&pdev->dev, ret, "cannot find the CPUs of \"interrupts\"\n");
-	partitioned = !cpumask_subset(cpu_possible_mask, cpus);
-	cpumask_and(cpus, cpus, cpu_possible_mask);
+	partitioned = !cpumask_subset(cpu_possible_mask, wired);
+	cpumask_and(cpus, wired, cpu_possible_mask);
 
 	for_each_cpu(cpu, cpus) {
 		if (per_cpu(armpmu_claimed, cpu) ||

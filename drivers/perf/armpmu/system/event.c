@@ -3,7 +3,6 @@
 
 #include <linux/slab.h>
 
-#include "../compat.h"
 #include "system.h"
 
 static void armpmu_system_destroy(struct perf_event *event)

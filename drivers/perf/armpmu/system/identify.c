@@ -5,7 +5,6 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "../compat.h"
 #include "system.h"
 
 /* The driver core tries a deferred probe again when a driver binds, but not when a CPU comes up. */

@@ -6,7 +6,6 @@
 #include <linux/seq_file.h>
 #include <linux/topology.h>
 
-#include "../compat.h"
 #include "system.h"
 
 static struct armpmu_system *armpmu_system_of(struct device *dev)

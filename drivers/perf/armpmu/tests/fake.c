@@ -6,7 +6,6 @@
 #include <linux/module.h>
 #include <linux/sched.h>
 
-#include "../compat.h"
 #include "fake.h"
 
 /* The selector of the upper counter of a pair. */
@@ -668,7 +667,7 @@ int spare_cpu(struct kunit *test)
 	return cpu;
 }
 
-ARMPMU_IMPORT_KUNIT_NS();
+MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
 MODULE_DESCRIPTION("KUnit tests for armpmu");
 MODULE_LICENSE("GPL");
 

@@ -5,7 +5,6 @@
 #include <linux/irq.h>
 #include <linux/reboot.h>
 
-#include "../compat.h"
 #include "../system/system.h"
 #include "events.h"
 #include "observe.h"

@@ -1,5 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds the core and the system backends as modules, against a kernel that knows nothing of them.
+# Builds the core and the system backends as modules, against a kernel that knows nothing of them:
+#
+#	make -C KERNEL_DIR M=$PWD modules modules_install
+
+ifneq ($(wildcard $(srctree)/include/linux/perf/armpmu.h),)
+$(error This kernel has armpmu in its tree: choose CONFIG_ARMPMU there)
+endif
 
 ARMPMU_OPTIONS := CONFIG_ARMPMU $(addprefix CONFIG_ARMPMU_,CCI CSPMU IMX8_DDR IMX9_DDR MESON_DDR \
 				    RPI_AXI SMMU_PMCG)

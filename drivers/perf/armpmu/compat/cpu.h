@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What only the CPU scope uses, which needs at least 6.12. */
+#ifndef _ARMPMU_COMPAT_CPU_H
+#define _ARMPMU_COMPAT_CPU_H
+
+/* 6.13. The older prototype lacks the const, but nothing writes to the table. */
+#ifndef ARMPMU_HAVE_CONST_SYSCTL
+#undef register_sysctl
+#define register_sysctl(path, table) register_sysctl_sz(path, (void *)(table), ARRAY_SIZE(table))
+#endif
+
+/* 6.13. Before it, KVM and the boot code do not provide for PMUACR. */
+#ifndef ARMPMU_HAVE_PMUV3P9
+#define ARMV8_PMU_USERENR_UEN 0
+static inline bool is_pmuv3p9(int pmuver) { return false; }
+static inline void write_pmuacr(u64 counters) {}
+#endif
+
+/* 6.19 */
+#ifndef ARMPMU_HAVE_TOPOLOGY_SMT
+#define topology_core_has_smt(cpu) (cpu_topology[cpu].thread_id != -1)
+#endif
+
+/* 6.19. Before it, each partition of a private interrupt has a number of its own. */
+#ifndef ARMPMU_HAVE_IRQ_AFFINITY
+static inline int armpmu_get_irq_affinity(struct platform_device *pdev, unsigned int index,
+					  const struct cpumask **affinity)
+{
+	struct cpumask *cpus = devm_kzalloc(&pdev->dev, cpumask_size(), GFP_KERNEL);
+	int irq = platform_get_irq(pdev, index);
+
+	if (irq < 0)
+		return irq;
+	if (!cpus)
+		return -ENOMEM;
+	*affinity = cpus;
+	return irq_get_percpu_devid_partition(irq, cpus) ?: irq;
+}
+
+#define platform_get_irq_affinity armpmu_get_irq_affinity
+#endif
+
+#ifndef ARMPMU_HAVE_NMI_AFFINITY
+#define request_percpu_nmi(irq, handler, name, cpus, data) \
+	((void)(cpus), request_percpu_nmi(irq, handler, name, data))
+#endif
+
+#endif /* _ARMPMU_COMPAT_CPU_H */
