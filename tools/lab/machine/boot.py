@@ -30,6 +30,8 @@ class Boot:
     version: str = "6.12"
     flavours: tuple[str, ...] = ()
     perf_fixes: bool = False
+    #: A folder like kernel.build()'s, to boot in place of the kernel that all this describes.
+    ready_built: Path | None = None
     #: DISTRO=1, which only an arm64 board takes.
     like_a_distro: bool = field(default_factory=distro.by_default.get)
     cpus: int = 2
@@ -68,7 +70,7 @@ class Boot:
 def roots(boot: Boot, arch: str) -> list[Path]:
     """The folders that make up the file system, for a kernel of this architecture."""
     wanted = replace(boot.kernel, arch=arch)
-    files = modules.built(wanted)
+    files = boot.ready_built or modules.built(wanted)
     # A user's modules take the place of the sample, which might claim their device.
     external = [modules.root(wanted, boot.modules)] if boot.modules else files.glob("sample")
     return [*guest.roots(arch), files / "root", *external, *boot.roots]
@@ -136,7 +138,7 @@ def _new_log(board: str) -> Path:
 def run(boot: Boot, capture: bool = True) -> Outcome:
     """Build what the boot needs, and run it."""
     qemu.build(boot.models)
-    files = modules.built(boot.kernel)
+    files = boot.ready_built or modules.built(boot.kernel)
     trouble = ""
     # It has no name, so nothing is left behind if the lab is killed.
     with tempfile.TemporaryFile() as initrd:

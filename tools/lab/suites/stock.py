@@ -17,6 +17,7 @@ from lab.machine.boot import Boot
 from lab.ship import deb
 from lab.suites import Case, results_of
 from lab.suites.conformance import BOARD_SKIPS
+from lab.suites.kit.example import EXAMPLE_MODEL, SAMPLE
 
 #: The PMUs that armpmu has on each board after the hand-over.
 PMUS = {"virt-a15": ["l2x0", "CCI_400_r1"],
@@ -59,29 +60,28 @@ def leaves_alone() -> Iterator[Result]:
                 seen.count("driver armpmu_cspmu") == 2, output)
 
 
-def conformance(board: str) -> Iterator[Result]:
+def _conformance(name: str, board: str, scratch: Path) -> Iterator[Result]:
     """Hand every device over as the manual says, and run the packaged suite."""
     arch = BOARDS[board].arch
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch, "root")
-        yield _unpack(deb.conformance_package(Path(scratch), arch), root)
-        write_if_changed(root / "etc/modprobe.d/hand-over.conf",
-                         (stock.PACKAGING / "hand-over.conf").read_bytes())
-        # A 32-bit kernel never lets CPU 0 go offline.
-        results = list(results_of(Boot(
-            board, "armpmu-conformance --skip wraps,expected" + ",migration" * (arch == "arm"),
-            version="debian", append="initcall_blacklist=cci_pmu_driver_init", roots=(root,),
-            timeout=900)))
+    root = scratch / "root"
+    yield _unpack(deb.conformance_package(scratch, arch), root)
+    write_if_changed(root / "etc/modprobe.d/hand-over.conf",
+                     (stock.PACKAGING / "hand-over.conf").read_bytes())
+    # The lab adds no module of its own with these drivers. A 32-bit kernel keeps CPU 0 online.
+    results = list(results_of(Boot(
+        board, "armpmu-conformance --skip wraps,expected" + ",migration" * (arch == "arm"),
+        drivers="mainline", version=name, append="initcall_blacklist=cci_pmu_driver_init",
+        roots=(root,), timeout=900)))
     yield from results
     # Given no name, the suite checks only what armpmu drives.
     missing = set(PMUS[board]) - {result.name.split()[0] for result in results}
     yield check("armpmu drives every system PMU", not missing, f"not {missing}")
 
 
-def dkms(board: str, event: str) -> Iterator[Result]:
-    """Have DKMS build and install the package in trees of its own, and count with the result."""
-    arch = BOARDS[board].arch
-    kernel = stock.fetch("6.12", arch)
+def dkms(name: str, board: str) -> Iterator[Result]:
+    """Have that release's DKMS build and install the package in trees of its own, and test it."""
+    arch, version = BOARDS[board].arch, sources.DEBIAN_KERNELS[name]
+    kernel = stock.fetch(version, arch)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         yield _unpack(deb.dkms_package(scratch), scratch / "package")
@@ -92,7 +92,7 @@ def dkms(board: str, event: str) -> Iterator[Result]:
             f"armpmu/{deb.VERSION}", "-k", f"{kernel.release}/{arch}", "--no-depmod",
             "--sourcetree", scratch / "package/usr/src", "--dkmstree", scratch / "dkms",
             "--installtree", modules, "--kernelsourcedir", kernel.headers]
-        program = debian.unpacked(["dkms"]) / "usr/sbin/dkms"
+        program = debian.unpacked(["dkms"], suite=sources.LINUX_SUITES[version]) / "usr/sbin/dkms"
         yield host.succeeds("dkms build", program, "build", *options, env=kernel.environment)
         log = "".join(path.read_text() for path in scratch.glob("dkms/**/make.log"))
         yield check("no warning", "LD [M]" in log and "warning" not in log.lower(), log)
@@ -103,9 +103,15 @@ def dkms(board: str, event: str) -> Iterator[Result]:
         yield check("every module is installed", installed == MODULES[arch], str(installed))
         yield check("a vendor finds the core's symbols where the manual says", (
             scratch / f"dkms/armpmu/kernel-{kernel.release}-{arch}/module/Module.symvers").exists())
-        output = _output(Boot(board, f"perf stat -x, -e {event} memwalk 256K 10",
-                              drivers="mainline", version="debian", roots=(scratch / "root",)))
-    yield check(f"{event} counts", bool(re.search(r"^[1-9]\d*,", output, re.MULTILINE)), output)
+        yield from _conformance(name, board, scratch)
+
+
+def vendors_backend(name: str) -> Iterator[Result]:
+    """The lab builds the sample against a core that is a module, with no compatibility layer."""
+    output = _output(Boot("virt-el1", "perf stat -x, -e example_bus/reads/ memwalk 8M 1",
+                          version=name, qemu_args=("-device", EXAMPLE_MODEL),
+                          dts=(SAMPLE / "example-bus-pmu.dtsi").read_text()))
+    yield check("it counts", bool(re.search(r"^[1-9]\d*,", output, re.MULTILINE)), output)
 
 
 def cases(version: str) -> Iterator[Case]:
@@ -113,7 +119,8 @@ def cases(version: str) -> Iterator[Case]:
     if version != sources.versions()[0]:
         return
     yield Case("leaves-alone", leaves_alone, slow=True)
-    for board, event in [("virt-a15", "l2x0/drreq/"), ("virt-vhe", "arm_cspmu_0/cycles/")]:
-        yield Case(f"conformance-{board}", functools.partial(conformance, board), slow=True,
-                   skips=BOARD_SKIPS)
-        yield Case(f"dkms-{board}", functools.partial(dkms, board, event), slow=True)
+    for name in sources.DEBIAN_KERNELS:
+        yield Case(f"{name}/vendors-backend", functools.partial(vendors_backend, name), slow=True)
+        for board in PMUS:
+            yield Case(f"{name}/dkms-{board}", functools.partial(dkms, name, board), slow=True,
+                       skips=BOARD_SKIPS)

@@ -4,6 +4,7 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from lab.base import host
 from lab.base.cache import REPO
@@ -30,11 +31,15 @@ LINE_LIMITS = {
 CORES_BUSINESS = r"cpuhp|hrtimer|sibling|group_leader|PERF_HES_|request_irq|perf_pmu_|_ATTR"
 
 
+def _with_headers(source: Path) -> list[Path]:
+    return [source, *(path for header in re.findall(r'#include "(.*)"', source.read_text())
+                      for path in _with_headers(source.with_name(header)))]
+
+
 def within_limits() -> Iterator[Result]:
     table = (GUIDES / "porting.rst").read_text()
     for source, limit in LINE_LIMITS.items():
-        files = [source, *(source.with_name(header) for header in
-                           re.findall(r'#include "(.*)"', source.read_text()))]
+        files = _with_headers(source)
         lines = json.loads(host.run("cloc", "--json", *files).stdout)["SUM"]["code"]
         yield check(f"{source.stem} has at most {limit} lines", lines <= limit, f"it has {lines}")
         yield check(f"porting.rst gives the size of {source.stem}",

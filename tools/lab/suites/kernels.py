@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Every kernel from 5.10 on: the plain external build, and "make install"."""
+
+import functools
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from lab.base import host, sources, tree
+from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, lock,
+                            write_if_changed)
+from lab.base.tap import Result, check
+from lab.images import stock
+from lab.images.kernel import CROSS_COMPILE, IMAGE
+from lab.machine.boards import BOARDS
+from lab.machine.boot import Boot
+from lab.suites import Case, conformance, results_of, selftests
+from lab.suites.ship import CORE, excerpt, snapshot
+from lab.suites.stock import MODULES, PMUS
+
+#: Each version that is built from an installed tree, and the board that it boots on.
+INSTALLED = {"5.10": "virt-a15", "6.1": "virt-vhe", "7.2": "virt-vhe"}
+#: The versions that must be offered the CPU scope.
+WITH_CPUS = ["6.12", "7.2", "7.3"]
+
+
+def by_contents(version: str) -> Iterator[Result]:
+    """Whatever a tree calls itself, it gets the same."""
+    installations = []
+    for name in (version, "6.6", "6.18"):
+        with excerpt(version) as linux:
+            makefile = linux / "Makefile"
+            makefile.write_text(re.sub(r"VERSION = \d+\nPATCHLEVEL = \d+",
+                                       "VERSION = {}\nPATCHLEVEL = {}".format(*name.split(".")),
+                                       makefile.read_text()))
+            before = snapshot(linux)
+            done = host.run("make", "install", f"KERNEL_SRC={linux}")
+            yield check(f"as {name}: it installs", not done.returncode, done.stdout)
+            yield check(f"as {name}: it says whether that was tested",
+                        (f"Linux {name} has not been tested" in done.stdout) == (name != version),
+                        done.stdout)
+            offered = "config ARMPMU_CPU\n" in (linux / CORE).read_text()
+            yield check(f"as {name}: the CPU scope is offered, or it says why not",
+                        offered == (version in WITH_CPUS) != ("ARMPMU_CPU is not" in done.stdout),
+                        done.stdout)
+            installations.append(snapshot(linux) | {"Makefile": (0, b"")})
+            done = host.run("make", "uninstall", f"KERNEL_SRC={linux}")
+            yield check(f"as {name}: uninstall restores it", snapshot(linux) == before, done.stdout)
+    yield check("all three are alike", installations[1:] == installations[:-1])
+
+
+def _counts(version: str, board: str, linux: Path) -> Iterator[Result]:
+    """Build the tree as it stands, with all that it offers of armpmu built in, and boot it."""
+    arch = BOARDS[board].arch
+    objects = CACHE / f"{linux.parent.name}-objects"
+    objects.mkdir(exist_ok=True)
+    (objects / "wanted").write_text((LAB / "config/small.config").read_text() +
+                                    (LAB / "config/armpmu.config").read_text().replace("=m", "=y"))
+    make: list[Arg] = ["make", "--silent", f"-j{JOBS}", "-C", linux, f"O={objects}", f"ARCH={arch}",
+                       f"CROSS_COMPILE={CROSS_COMPILE[arch]}"]
+    stage = Stage(objects.name, f"building an installed Linux {version} for {arch}")
+    stage.run(*make, f"KCONFIG_ALLCONFIG={objects / 'wanted'}", "allnoconfig")
+    stage.run(*make, IMAGE[arch])
+    warnings = re.findall(r"(?i).*armpmu.*warning.*|.*warning.*armpmu.*", stage.log.read_text())
+    yield check("armpmu gives no warning", not warnings, "\n".join(warnings))
+
+    with tempfile.TemporaryDirectory() as built:
+        shutil.copy(objects / "arch" / arch / "boot" / IMAGE[arch], Path(built, "image"))
+        Path(built, "root").mkdir()
+        # A 32-bit kernel never lets CPU 0 go offline.
+        results = list(results_of(Boot(
+            board, selftests("conformance_test --skip wraps,expected,unload" +
+                             ",migration" * (arch == "arm")),
+            version=version, ready_built=Path(built), timeout=900)))
+    yield from results
+    wanted = conformance.BOARDS[board][0] if version in WITH_CPUS else PMUS[board]
+    missing = set(wanted) - {result.name.split()[0] for result in results}
+    yield check("armpmu drives every PMU", not missing, f"not {missing}")
+
+
+def installed(version: str, board: str) -> Iterator[Result]:
+    pristine = sources.debian_linux(version)
+
+    def link(stage: Stage, folder: Path) -> None:
+        stage.run("cp", "-al", pristine, folder / "linux")
+
+    linux = cached("vendors", [str(pristine)], f"copying Linux {version}", link).resolve() / "linux"
+    with lock(f"{linux.parent.name}-install"):
+        yield host.succeeds("make install", "make", "install", f"KERNEL_SRC={linux}")
+        yield from _counts(version, board, linux)
+        yield host.succeeds("make uninstall", "make", "uninstall", f"KERNEL_SRC={linux}")
+        yield host.silent("the tree is as it was", "diff", "--recursive", "--brief",
+                          "--no-dereference", pristine, linux)
+
+
+def external(version: str, arch: str) -> Iterator[Result]:
+    """Build in a copy of the checkout that has no lab, as Yocto and then as Buildroot would."""
+    kernel = stock.fetch(version, arch)
+    work = CACHE / f"{kernel.root.name}-external-{digest(str(REPO))}"
+    checkout, sample = work / "armpmu", work / "armpmu" / tree.SAMPLE
+    make: list[Arg] = ["make", "--silent", f"-j{JOBS}", "W=1"]
+    with lock(work.name), tempfile.TemporaryDirectory() as root:
+        for path, content in tree.own_files(["Makefile", "Kbuild", *tree.CODE,
+                                             tree.SAMPLE]).items():
+            write_if_changed(checkout / path, content)
+        environment = kernel.environment | {"INSTALL_MOD_PATH": root, "KCFLAGS": "-Werror"}
+        # Debian's packages have no vmlinux and no signing key.
+        plain = ["CONFIG_DEBUG_INFO_BTF_MODULES=", "CONFIG_MODULE_SIG_ALL=", "DEPMOD=true"]
+        yield host.silent("make modules", *make, "modules", f"KERNEL_SRC={kernel.headers}", *plain,
+                          cwd=checkout, env=environment)
+        yield host.succeeds("make M= modules modules_install", *make, "-C", kernel.headers,
+                            f"M={checkout}", "modules", "modules_install", *plain, env=environment)
+        found = {path.name.split(".")[0] for path in Path(root).rglob("*.ko*")}
+        yield check("every module is installed", found == MODULES[arch], str(found))
+        yield host.silent("a vendor's backend builds against it", *make, "-C", kernel.headers,
+                          f"M={sample}", f"KCFLAGS=-Werror -I{checkout / 'include'}", *plain,
+                          f"KBUILD_EXTRA_SYMBOLS={checkout / 'Module.symvers'}", "modules",
+                          env=environment)
+        if version == sources.MAIN_VERSIONS[-1]:
+            probes = {path.stem: path.read_text() for path in checkout.rglob("*.probe")}
+            failed = [text for name, text in probes.items() if f"HAVE_{name}\n" not in text]
+            yield check("every compile test passes", bool(probes) and not failed, "".join(failed))
+
+
+def cases(version: str) -> Iterator[Case]:
+    # Once, and on Debian's trees alone.
+    if version != sources.MAIN_VERSIONS[0] or sources.users_linux():
+        return
+    for other in sources.LINUX_SUITES:
+        yield Case(f"by-contents-{other}", functools.partial(by_contents, other),
+                   slow=other != version)
+    for other, board in INSTALLED.items():
+        yield Case(f"installed-{other}", functools.partial(installed, other, board), slow=True,
+                   skips=conformance.BOARD_SKIPS)
+    # suites/stock.py builds for the others, through DKMS.
+    for other in ("7.2", "7.3"):
+        for arch in IMAGE:
+            yield Case(f"external-{other}-{arch}", functools.partial(external, other, arch),
+                       slow=True)
