@@ -23,5 +23,6 @@ $(TARGETS):
 	@$(LAB) $@
 
 # These need no lab. Yocto passes KERNEL_SRC, and the object folder as O.
+.NOTPARALLEL:
 modules modules_install clean:
 	$(MAKE) -C "$(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)" M="$(CURDIR)" $@

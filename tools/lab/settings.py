@@ -45,7 +45,7 @@ TARGETS = {
                        "KERNEL ONLY"),
     "install": Target("ship.install:install", "add armpmu to the tree at KERNEL_SRC"),
     "uninstall": Target("ship.install:uninstall", "take it out again"),
-    "patches": Target("ship.patches:main", "the same change as a series for git am, in out/patches",
+    "patches": Target("ship.patches:main", "a series for git am, or with KERNEL=7.3 for review",
                       "KERNEL"),
     "deb": Target("ship.deb:main", "DKMS and conformance packages, in out/"),
     "help": Target("settings:show_help", "this text"),
@@ -159,7 +159,8 @@ class Settings:
         self.choose_harshness(())
         return Boot(board=board, command=self.text("CMD"),
                     drivers=self.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers),
-                    version=self.choice("KERNEL", sources.bootable(), sources.versions()[0]),
+                    version=self.choice("KERNEL", [*sources.buildable(), *sources.DEBIAN_KERNELS],
+                                        sources.versions()[0]),
                     flavours=("debug",) if self.flag("DEBUG") else (),
                     like_a_distro=self.flag("DISTRO"),
                     cpus=self.number("SMP", 1, BOARDS[board].max_cpus, Boot.cpus),

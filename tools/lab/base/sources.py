@@ -61,8 +61,8 @@ def versions() -> list[str]:
     return [version_of(tree)] if tree else MAIN_VERSIONS
 
 
-def bootable() -> list[str]:
-    return [*(versions() if users_linux() else LINUX_SUITES), *DEBIAN_KERNELS]
+def buildable() -> list[str]:
+    return versions() if users_linux() else list(LINUX_SUITES)
 
 
 @functools.cache

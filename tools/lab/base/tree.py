@@ -89,6 +89,17 @@ def with_options(kconfig: bytes, wanted: Callable[[str], bool]) -> bytes:
                   lambda entry: entry[0] * wanted(entry[1].decode()), kconfig)
 
 
+def absent_parts(linux: Path) -> list[str]:
+    """A tree that was trimmed may have kept a folder, but not the files that we hook."""
+    return [part for part in OPTIONAL
+            if any(Path(hook.path).is_relative_to(part) and not (linux / hook.path).exists()
+                   for hook in ALL_HOOKS)]
+
+
+def parts_for(linux: Path) -> list[str]:
+    return [part for part in INSTALLED if part not in absent_parts(linux)]
+
+
 def files_for(linux: Path, folders: list[str]) -> dict[str, bytes]:
     """own_files(), without the options that this tree cannot have."""
     if reason := needs.lacking(linux, needs.SYSTEM):
@@ -102,7 +113,9 @@ def files_for(linux: Path, folders: list[str]) -> dict[str, bytes]:
 def hooks_for(linux: Path, hooks: list[Hook]) -> list[Hook]:
     """Those of the hooks that this tree gets."""
     unwanted = CPU_HOOKS if "ARMPMU_CPU" in needs.withheld(linux) else []
-    return [hook for hook in hooks if hook not in unwanted]
+    absent = absent_parts(linux)
+    return [hook for hook in hooks
+            if hook not in unwanted and not any(map(Path(hook.path).is_relative_to, absent))]
 
 
 def hooked_files(linux: Path, hooks: list[Hook]) -> dict[str, bytes]:

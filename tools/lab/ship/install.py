@@ -74,13 +74,6 @@ def _undoing(linux: Path, record: Record) -> Changes:
     return changes
 
 
-def _absent_parts(linux: Path) -> list[str]:
-    """A tree that was trimmed may have kept a folder, but not the files that we hook."""
-    return [part for part in tree.OPTIONAL
-            if any(Path(hook.path).is_relative_to(part) and not (linux / hook.path).exists()
-                   for hook in tree.ALL_HOOKS)]
-
-
 def _installing(linux: Path, undone: Changes) -> tuple[Changes, Record]:
     """What adds armpmu to the tree as it would be after these changes."""
     def original(path: str) -> bytes | None:
@@ -88,17 +81,13 @@ def _installing(linux: Path, undone: Changes) -> tuple[Changes, Record]:
 
     changes: Changes = {}
     record = Record()
-    absent = _absent_parts(linux)
-    for path, content in tree.files_for(linux, [part for part in tree.INSTALLED
-                                                if part not in absent]).items():
+    for path, content in tree.files_for(linux, tree.parts_for(linux)).items():
         if original(path) is None:
             changes[path] = content
             record.added[path] = _hash(content)
         elif original(path) != content:
             raise LabError(f"{linux / path} exists already, and differs from armpmu's")
     for hook in tree.hooks_for(linux, tree.ALL_HOOKS):
-        if any(Path(hook.path).is_relative_to(part) for part in absent):
-            continue
         unhooked = changes.get(hook.path) or original(hook.path) or b""
         if (hooked := hook.applied(linux, unhooked)) != unhooked:
             changes[hook.path] = hooked
@@ -182,7 +171,7 @@ def install(settings: Settings) -> int:
         progress(f"Linux {version} has not been tested, unlike {', '.join(sources.LINUX_SUITES)}")
     for option, reason in needs.withheld(linux).items():
         progress(f"CONFIG_{option} is not offered: the tree lacks {reason}")
-    for part in _absent_parts(linux):
+    for part in tree.absent_parts(linux):
         progress(f"the tree lacks the kernel's own {part}, so armpmu's is left out")
     progress(f"armpmu is in {linux}; choose CONFIG_ARMPMU and the backends that you need")
     return 0

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-""""make patches": what "make install" does, as a series for "git am"."""
+""""make patches": armpmu as a series for "git am" and for review, and perf's fixes as another."""
 
 import os
 import re
@@ -7,90 +7,54 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
-from fnmatch import fnmatch
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from lab.base import sources, tree
-from lab.base.cache import REPO, LabError, Stage, progress, write_if_changed
+from lab.base import host, needs, sources, tree
+from lab.base.cache import REPO, LabError, Stage, patched, progress, write_if_changed
 from lab.settings import Settings
+from lab.ship.stages import stages
 
 OUT = REPO / "out/patches"
-CORE = "drivers/perf/armpmu"
-BACKENDS = f"{CORE}/backends"
+FIXES = "perf-fixes"
+#: "git am *.patch" would stop at a patch that has no diff.
+COVER = "0000-cover-letter.txt"
 
+LETTER = """\
+perf: armpmu: One core for Arm CPU, cache and bus PMUs
 
-class Patch(NamedTuple):
-    subject: str
-    why: str
-    #: A file goes to the patch with the longest pattern that matches it.
-    patterns: list[str]
+Each of the kernel's Arm PMU drivers does the same work for itself: it \
+checks events and groups, allocates counters, keeps totals across \
+overflows, and follows CPU hotplug and suspend. This series adds a core \
+that does that once, so that a backend only describes its registers. The \
+backends keep the PMU names, events and encodings of today's drivers, and \
+perf needs no change to use them.
 
+No driver is removed and no default changes. The patches before "Add the \
+CPU scope" stand by themselves, and run beside arm_pmu.
 
-#: The kernel builds after each. Bindings come first and alone, as their maintainers ask.
-SERIES = [
-    Patch("dt-bindings: perf: Describe the armpmu example device",
-          "The guide to writing a backend takes an imaginary PMU from its register table to a "
-          "working driver. Give that device a binding, so that the example is complete.",
-          [f"{tree.BINDINGS}/*"]),
-    Patch("dt-bindings: perf: Describe the Raspberry Pi's AXI monitor",
-          "The Raspberry Pi's own kernel has had this node for years. Describe it as it is there, "
-          "so that the same device trees work.", [f"{tree.BINDINGS}/perf/brcm,*"]),
-    Patch("perf: armpmu: Add one core for CPU, cache and bus PMUs",
-          "Every system PMU driver repeats the same event checks, counter allocation, overflow "
-          "handling, hotplug and sysfs code, each with its own bugs. Add a core that does all "
-          "that, so that a backend only says how to touch its registers. A later patch builds it.",
-          [f"{CORE}/*", "include/linux/perf/armpmu*", "Documentation/ABI/*"]),
-    Patch("perf: armpmu: Add the register description library",
-          "Most counter blocks are regular. Derive the ops from a table of their registers, so "
-          "that such a backend is only data.",
-          [f"{CORE}/regs/*", "include/linux/perf/armpmu_regs*"]),
-    Patch("perf: armpmu: Add the CPU scope",
-          "A CPU PMU has a set of counters on each CPU, samples, and filters by privilege. Add "
-          "that to the core, with what KVM and the lockup detector need of an arm_pmu.",
-          [f"{CORE}/cpu/*", "include/linux/perf/armpmu_cpu*"]),
-    Patch("perf: armpmu: Add the PMUv3 and ARMv7 backends",
-          "They keep the names and encodings of the arm_pmu drivers, and probe from the device "
-          "tree.", [f"{BACKENDS}/pmuv3*", "arch/arm/kernel/armpmu*"]),
-    *(Patch(f"perf: armpmu: Add the {device} backend",
-            f"It keeps the events and formats of {driver}, and leaves to the core what that "
-            "driver does for itself.", [f"{BACKENDS}/{stem}*" for stem in stems])
-      for device, driver, stems in [
-          ("L220 and L2C-310", "cache-l2x0-pmu", ["l2x0"]),
-          ("CCI", "arm-cci", ["cci"]),
-          ("CoreSight PMU", "arm_cspmu", ["cspmu", "coresight"]),
-          ("DMC-620", "arm_dmc620_pmu", ["dmc620"]),
-          ("DSU", "arm_dsu_pmu", ["dsu"]),
-          ("i.MX6 MMDC", "mach-imx/mmdc", ["mmdc"]),
-          ("i.MX8 DDR", "fsl_imx8_ddr_perf", ["imx8_ddr"]),
-          ("i.MX9 DDR", "fsl_imx9_ddr_perf", ["imx9_ddr"]),
-          ("Amlogic DDR", "meson_ddr_pmu_g12", ["meson_ddr"]),
-          ("Raspberry Pi AXI", "rpi_axi_pmu", ["rpi_axi"]),
-          ("SMMUv3 PMCG", "arm_smmuv3_pmu", ["smmu_pmcg"])]),
-    Patch("perf: armpmu: Add KUnit tests",
-          "Drive the core over fake hardware, which can have quirks that no board at hand has.",
-          [f"{CORE}/tests/*"]),
-    Patch("perf: armpmu: Add the options that build it",
-          "ARMPMU runs beside the other PMU drivers, and each system backend displaces only the "
-          "driver for the same device. ARMPMU_CPU takes the place of the arm_pmu drivers.",
-          ["arch/*", "drivers/*", "include/*", f"{CORE}/Kbuild", f"{CORE}/Kconfig", f"{CORE}/Makefile",
-           f"{BACKENDS}/Kconfig", f"{BACKENDS}/Makefile"]),
-    Patch("samples: armpmu: Add an example backend",
-          "Show that a regular counter block needs only data, and give vendors a file to start "
-          "from.", [f"{tree.SAMPLES}/*"]),
-    Patch("selftests: armpmu: Test CPU and system PMUs",
-          "Check counts against known loops, and any system PMU against what its sysfs files "
-          "promise. Cases that need a model of the hardware skip on a real board.",
-          [f"{tree.SELFTESTS}/*"]),
-    Patch("docs: perf: Add the armpmu manual",
-          "Tell users how to measure, vendors how to write a backend, and developers how to "
-          "test a change.", ["Documentation/*"]),
-]
+{figures}
 
+These are counts of instructions and accesses under QEMU, not times on \
+silicon. The price is a core that is larger than arm_pmu, more memory for \
+each PMU, and a lock and a check for lost power in each of perf's calls on \
+a system PMU.
 
-def _patch_of(path: str) -> Patch:
-    return max((len(pattern), patch) for patch in SERIES for pattern in patch.patterns
-               if fnmatch(path, pattern))[1]
+Nothing has run on real hardware. The system backends have met only QEMU \
+models, which are not part of this series, and the selftests that need one \
+skip without it. Tests on boards are what this needs most.
+
+It is based on Linux {version}. The fixes to perf's core that the tests \
+led to are a series of their own, and this one does not depend on them.
+"""
+
+FIXES_LETTER = """\
+perf: Fixes for cgroup switches and migrating events
+
+Tests of a PMU driver came upon these faults in perf's core. They hit every \
+driver, and none can work around them. The patches do not depend on each \
+other, and are based on Linux {version}.
+"""
 
 
 def _identity() -> dict[str, str]:
@@ -103,15 +67,27 @@ def _identity() -> dict[str, str]:
             for part, value in zip(("NAME", "EMAIL"), found.groups())}
 
 
-def write_series(linux: Path, out: Path, identity: dict[str, str]) -> list[Path]:
-    """Write the series for this tree, which is only read, in place of any series in out."""
-    sources.version_of(linux)
-    own = tree.own_files(tree.INSTALLED)
-    for path in own:
-        if (linux / path).exists():
-            raise LabError(f"{linux} has {path} already: the series needs a tree without armpmu")
-    hooked = tree.hooked_files(linux, tree.ALL_HOOKS)
-    stage = Stage("patches", f"writing the series for {linux}")
+def _filled(text: str) -> str:
+    """Wrap each paragraph that is not indented."""
+    return "\n\n".join(paragraph if paragraph.startswith(" ") else
+                       textwrap.fill(paragraph, 72, break_on_hyphens=False)
+                       for paragraph in text.strip().split("\n\n")) + "\n"
+
+
+def _figures() -> str:
+    """The README's comparison with mainline, in plain text."""
+    table = re.search(r"(?m)^\| \| Mainline \| armpmu \|\n.*\n((?:\|.*\n)+)",
+                      (REPO / "README.md").read_text())
+    if not table:
+        raise LabError("README.md has no table of figures for the cover letter")
+    rows = [[cell.strip() for cell in row.split("|")[1:-1]] for row in table[1].splitlines()]
+    return "\n".join(f"  {what}\n    mainline {theirs}, armpmu {ours}"
+                     for what, theirs, ours in rows)
+
+
+def _write(stage: Stage, linux: Path, out: Path, identity: dict[str, str], letter: str,
+           commits: list[tuple[str, dict[str, bytes]]]) -> list[Path]:
+    """Make a series of these messages and file contents, in place of any series in out."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
 
@@ -120,29 +96,64 @@ def write_series(linux: Path, out: Path, identity: dict[str, str]) -> list[Path]
             stage.run("git", *arguments, cwd=scratch, stdin=stdin, env={
                 "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **identity})
 
-        def commit(files: dict[str, bytes], message: str) -> None:
+        def commit(message: str, files: dict[str, bytes]) -> None:
             for path, content in files.items():
                 write_if_changed(scratch / path, content)
-                shutil.copymode((linux if path in hooked else REPO) / path, scratch / path)
+                shutil.copymode((linux if (linux / path).exists() else REPO) / path, scratch / path)
             git("add", "--force", "--", *files)
             git("commit", "--signoff", "--file=-", stdin=message)
 
-        git("init")
-        commit({path: (linux / path).read_bytes() for path in hooked}, "Linux")
-        for patch in SERIES:
-            commit({path: content for path, content in (own | hooked).items()
-                    if _patch_of(path) is patch},
-                   f"{patch.subject}\n\n{textwrap.fill(patch.why, 72)}\n")
-        for old in out.glob("[0-9][0-9][0-9][0-9]-*.patch"):
-            old.unlink()
-        git("format-patch", f"-{len(SERIES)}", f"--output-directory={out}")
+        git("init", "--initial-branch=series")
+        commit("Linux", {path: (linux / path).read_bytes() for path in commits[-1][1]
+                         if (linux / path).exists()})
+        for message, files in commits:
+            commit(message, files)
+        git("config", "branch.series.description", _filled(letter))
+        _remove(out.glob("[0-9][0-9][0-9][0-9]-*.patch"))
+        git("format-patch", "--cover-letter", "--cover-from-description=subject", "--no-renames",
+            f"--output-directory={out}", f"series~{len(commits)}..series")
+    (out / COVER).with_suffix(".patch").replace(out / COVER)
     return sorted(out.glob("*.patch"))
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in files:
+        file.unlink()
+
+
+def write_series(linux: Path, out: Path, identity: dict[str, str]) -> list[Path]:
+    """Write armpmu's series for this tree, which is only read."""
+    letter = LETTER.format(figures=_figures(), version=sources.version_of(linux))
+    person = f"{identity['GIT_AUTHOR_NAME']} <{identity['GIT_AUTHOR_EMAIL']}>"
+    commits = [(f"{patch.subject}\n\n{_filled(patch.why)}", files)
+               for patch, files in stages(linux, tree.files_for(linux, tree.parts_for(linux)),
+                                          person)]
+    return _write(Stage("patches", f"writing the series for {linux}"), linux, out, identity, letter,
+                  commits)
+
+
+def write_fixes(linux: Path, out: Path, identity: dict[str, str]) -> list[Path]:
+    """The same for the fixes to perf's core, if they apply to the tree."""
+    fixes = sorted(REPO.glob(f"{FIXES}/*.patch"))
+    for fix in fixes:
+        if host.run("patch", "-p1", "--dry-run", "--force", "--input", fix, cwd=linux).returncode:
+            progress(f"there is no series of fixes to perf's core: {fix.name} does not apply")
+            _remove(out.glob("[0-9][0-9][0-9][0-9]-*"))
+            return []
+    stage = Stage("perf-fixes", f"writing the fixes to perf's core for {linux}")
+    commits = [(fix.read_text().removeprefix("Subject: [PATCH] ").partition("\n---\n")[0],
+                patched(stage, linux, fixes[:count])) for count, fix in enumerate(fixes, 1)]
+    return _write(stage, linux, out, identity,
+                  FIXES_LETTER.format(version=sources.version_of(linux)), commits)
 
 
 def main(settings: Settings) -> int:
     identity = _identity()
-    versions = sources.versions()
-    linux = sources.linux(settings.choice("KERNEL", versions, versions[0]))
-    print(*write_series(linux, OUT, identity), sep="\n")
-    progress(f"they are signed off by {identity['GIT_AUTHOR_NAME']}")
+    linux = sources.linux(settings.choice("KERNEL", sources.buildable(), sources.versions()[0]))
+    for write, out in [(write_series, OUT), (write_fixes, OUT / FIXES)]:
+        if files := write(linux, out, identity):
+            print(out / COVER, *files, sep="\n")
+    progress(f"they are signed off by {identity['GIT_AUTHOR_NAME']}, whom MAINTAINERS names too")
+    if needs.lacking(linux, needs.PLAIN):
+        progress("this tree needs the compatibility layer; the series for review is KERNEL=7.3's")
     return 0

@@ -6,9 +6,10 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from lab.base import host, sources, tree
+from lab.base import host, needs, sources, tree
 from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, lock,
                             write_if_changed)
 from lab.base.tap import Result, check
@@ -51,6 +52,19 @@ def by_contents(version: str) -> Iterator[Result]:
     yield check("all three are alike", installations[1:] == installations[:-1])
 
 
+def _conforms(wanted: Boot) -> Iterator[Result]:
+    # A 32-bit kernel never lets CPU 0 go offline, and what is built in cannot be unloaded.
+    skipped = ("wraps,expected" + ",migration" * (wanted.kernel.arch == "arm") +
+               ",unload" * bool(wanted.ready_built))
+    results = list(results_of(replace(
+        wanted, command=selftests(f"conformance_test --skip {skipped}"), timeout=900)))
+    yield from results
+    pmus = (PMUS[wanted.board] if "ARMPMU_CPU" in needs.withheld(sources.linux(wanted.version))
+            else conformance.BOARDS[wanted.board][0])
+    missing = set(pmus) - {result.name.split()[0] for result in results}
+    yield check("armpmu drives every PMU", not missing, f"not {missing}")
+
+
 def _counts(version: str, board: str, linux: Path) -> Iterator[Result]:
     """Build the tree as it stands, with all that it offers of armpmu built in, and boot it."""
     arch = BOARDS[board].arch
@@ -69,15 +83,7 @@ def _counts(version: str, board: str, linux: Path) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as built:
         shutil.copy(objects / "arch" / arch / "boot" / IMAGE[arch], Path(built, "image"))
         Path(built, "root").mkdir()
-        # A 32-bit kernel never lets CPU 0 go offline.
-        results = list(results_of(Boot(
-            board, selftests("conformance_test --skip wraps,expected,unload" +
-                             ",migration" * (arch == "arm")),
-            version=version, ready_built=Path(built), timeout=900)))
-    yield from results
-    wanted = conformance.BOARDS[board][0] if version in WITH_CPUS else PMUS[board]
-    missing = set(wanted) - {result.name.split()[0] for result in results}
-    yield check("armpmu drives every PMU", not missing, f"not {missing}")
+        yield from _conforms(Boot(board, version=version, ready_built=Path(built)))
 
 
 def installed(version: str, board: str) -> Iterator[Result]:
@@ -122,6 +128,13 @@ def external(version: str, arch: str) -> Iterator[Result]:
             probes = {path.stem: path.read_text() for path in checkout.rglob("*.probe")}
             failed = [text for name, text in probes.items() if f"HAVE_{name}\n" not in text]
             yield check("every compile test passes", bool(probes) and not failed, "".join(failed))
+
+
+def system_scope_cases(version: str) -> list[Case]:
+    """All that "make test" runs on a user's tree that is too old for the other suites."""
+    return [Case(f"{version}/kernels/{board}",
+                 functools.partial(_conforms, Boot(board, version=version)),
+                 skips=conformance.BOARD_SKIPS) for board in PMUS]
 
 
 def cases(version: str) -> Iterator[Case]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-""""make install", "make uninstall" and "make patches", on copies of Debian's kernel source."""
+""""make install" and "make uninstall", on copies of Debian's kernel source."""
 
 import contextlib
 import functools
@@ -18,7 +18,7 @@ from lab.base.tap import Result, check
 from lab.images import qemu
 from lab.images.kernel import CROSS_COMPILE, IMAGE
 from lab.machine import boot
-from lab.ship import install, patches, style
+from lab.ship import install
 from lab.suites import Case
 
 CORE = "drivers/perf/armpmu/Kconfig"
@@ -32,17 +32,14 @@ KERNELS_OWN_WARNINGS = {
     "bios32.o": "-Wno-format-overflow",
     **dict.fromkeys(["arm_pmuv3.o", "arm_v6_pmu.o", "arm_v7_pmu.o"], "-Wno-override-init")}
 
-IDENTITY = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER")
-            for part, value in [("NAME", "armpmu lab"), ("EMAIL", "lab@example.org")]}
-PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **IDENTITY}
-
 
 @contextlib.contextmanager
 def excerpt(version: str) -> Iterator[Path]:
     """A copy of the few files of a kernel tree that an installation reads."""
     with tempfile.TemporaryDirectory() as scratch:
         linux = Path(scratch).resolve() / "linux"
-        for path in ["Makefile", *needs.PATHS, *(hook.path for hook in tree.ALL_HOOKS)]:
+        for path in ["Makefile", "MAINTAINERS", *needs.PATHS,
+                     *(hook.path for hook in tree.ALL_HOOKS)]:
             if (original := sources.debian_linux(version) / path).exists():
                 (linux / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(original, linux / path)
@@ -187,25 +184,7 @@ def refusals(version: str) -> Iterator[Result]:
                         not os.listdir(empty), done.stdout)
 
 
-def series(version: str) -> Iterator[Result]:
-    with excerpt(version) as linux, excerpt(version) as installed:
-        install.add_to(installed)
-        (installed / install.RECORD).unlink()
-        files = patches.write_series(linux, linux.with_name("patches"), IDENTITY)
-        yield host.succeeds("git am", "sh", "-ec", "git init; git add .; git commit -m Linux; "
-                            'git am --whitespace=error "$@"', "sh", *files,
-                            cwd=linux, env=PLAIN_GIT)
-        shutil.rmtree(linux / ".git")
-        yield host.silent("it gives the same tree as make install", "diff", "-r", linux, installed)
-        before = snapshot(linux)
-        install.add_to(linux)
-        done = host.run("make", "uninstall", f"KERNEL_SRC={linux}")
-        yield check("uninstall leaves what install did not add, and says so",
-                    snapshot(linux) == before and bool(done.returncode) and
-                    "as patches" in done.stdout, done.stdout)
-
-
-def _installed(version: str) -> Path:
+def installed_tree(version: str) -> Path:
     """A whole tree, of hard links, with this checkout installed. Builds must go elsewhere."""
     pristine = sources.debian_linux(version)
 
@@ -217,19 +196,6 @@ def _installed(version: str) -> Path:
     with lock(f"{linux.parent.name}-install"):
         install.add_to(linux)
     return linux
-
-
-def checkpatch(version: str) -> Iterator[Result]:
-    linux = _installed(version)
-    with tempfile.TemporaryDirectory() as scratch:
-        for patch in patches.write_series(sources.debian_linux(version), Path(scratch), IDENTITY):
-            # It asks of every new file whether MAINTAINERS should name someone.
-            ignored = {"FILE_PATH_CHANGES"}.union(*(
-                kinds for path, kinds in style.NOT_APPLICABLE.items()
-                if f"\n+++ b/{path}\n" in patch.read_text()))
-            yield host.silent(patch.name, linux / "scripts/checkpatch.pl", f"--root={linux}",
-                              "--terse", "--show-types", f"--ignore={','.join(ignored)}", patch,
-                              cwd=Path(scratch))
 
 
 def _run_kselftest(version: str, installed: Path, programs: set[str]) -> Iterator[Result]:
@@ -252,7 +218,7 @@ def _run_kselftest(version: str, installed: Path, programs: set[str]) -> Iterato
 
 
 def kselftest(version: str, arch: str) -> Iterator[Result]:
-    folder = _installed(version) / tree.SELFTESTS
+    folder = installed_tree(version) / tree.SELFTESTS
     with tempfile.TemporaryDirectory() as scratch:
         make: list[Arg] = ["make", f"-j{JOBS}", "-C", folder, "TARGETS=armpmu", f"ARCH={arch}",
                            f"CROSS_COMPILE={CROSS_COMPILE[arch]}", f"O={scratch}",
@@ -270,7 +236,7 @@ def kselftest(version: str, arch: str) -> Iterator[Result]:
 
 def kunit_tool(version: str) -> Iterator[Result]:
     """The kernel's own tool builds the tests in, from the .kunitconfig, and reads their results."""
-    linux = _installed(version)
+    linux = installed_tree(version)
     objects = CACHE / f"{linux.parent.name}-kunit"
     with lock(objects.name):
         done = host.run(linux / "tools/testing/kunit/kunit.py", "run", "--arch=arm64",
@@ -286,7 +252,7 @@ def kunit_tool(version: str) -> Iterator[Result]:
 
 def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
     """Build what an installation touches with W=1, in one of the kernel's own configurations."""
-    linux = _installed(version)
+    linux = installed_tree(version)
     objects = CACHE / f"{linux.parent.name}-{arch}-{config}"
     backends = ["CCI", "CSPMU", "IMX8_DDR", "SMMU_PMCG", "IMX9_DDR", "MESON_DDR", "RPI_AXI",
                 *(["L2X0"] if arch == "arm" else ["DSU", "DMC620"])]
@@ -320,14 +286,13 @@ def kernel_config(version: str, arch: str, config: str) -> Iterator[Result]:
 
 def installed_kernel(version: str) -> Iterator[Result]:
     """The user's way from a fresh tree to tested kernels, without naming the version."""
-    yield host.succeeds("make test", "make", "test", f"KERNEL_SRC={_installed(version)}",
+    yield host.succeeds("make test", "make", "test", f"KERNEL_SRC={installed_tree(version)}",
                         "ONLY=/conformance/virt-(a15|vhe)$")
 
 
 def cases(version: str) -> Iterator[Case]:
-    for quick in (round_trip, users_work, trimmed, lost_record, upgrade, refusals, series):
+    for quick in (round_trip, users_work, trimmed, lost_record, upgrade, refusals):
         yield Case(quick.__name__.replace("_", "-"), functools.partial(quick, version))
-    yield Case("checkpatch", functools.partial(checkpatch, version), slow=True)
     yield Case("installed-kernel", functools.partial(installed_kernel, version), slow=True)
     yield Case("kunit-tool", functools.partial(kunit_tool, version), slow=True)
     for arch in CROSS_COMPILE:

@@ -3,6 +3,7 @@
 
 import functools
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -92,7 +93,12 @@ def dkms(name: str, board: str) -> Iterator[Result]:
             f"armpmu/{deb.VERSION}", "-k", f"{kernel.release}/{arch}", "--no-depmod",
             "--sourcetree", scratch / "package/usr/src", "--dkmstree", scratch / "dkms",
             "--installtree", modules, "--kernelsourcedir", kernel.headers]
-        program = debian.unpacked(["dkms"], suite=sources.LINUX_SUITES[version]) / "usr/sbin/dkms"
+        theirs = debian.unpacked(["dkms"], suite=sources.LINUX_SUITES[version]) / "usr/sbin/dkms"
+        program = shutil.copy(theirs, scratch / "program")
+        if name == "debian-11":
+            # Its DKMS would look for the compiler in /usr alone, and clean the headers' folder.
+            program.write_text(theirs.read_text().replace('\nPATH="', '\nPATH="$PATH:'))
+            options.append("--no-prepare-kernel")
         yield host.succeeds("dkms build", program, "build", *options, env=kernel.environment)
         log = "".join(path.read_text() for path in scratch.glob("dkms/**/make.log"))
         yield check("no warning", "LD [M]" in log and "warning" not in log.lower(), log)
@@ -103,7 +109,8 @@ def dkms(name: str, board: str) -> Iterator[Result]:
         yield check("every module is installed", installed == MODULES[arch], str(installed))
         yield check("a vendor finds the core's symbols where the manual says", (
             scratch / f"dkms/armpmu/kernel-{kernel.release}-{arch}/module/Module.symvers").exists())
-        yield from _conformance(name, board, scratch)
+        if installed:
+            yield from _conformance(name, board, scratch)
 
 
 def vendors_backend(name: str) -> Iterator[Result]:

@@ -10,17 +10,21 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from lab import suites
-from lab.base import sources
-from lab.base.cache import JOBS, LabError
+from lab.base import needs, sources
+from lab.base.cache import JOBS, LabError, progress
 from lab.base.tap import Result, Verdict, check
 from lab.machine.boards import BOARDS
 from lab.settings import Settings
+from lab.suites import kernels
 
 #: One of each architecture.
 USUALLY_HARSH = ("sabrelite", "virt-vhe")
 
 
 def cases(version: str) -> list[suites.Case]:
+    if (linux := sources.users_linux()) and (withheld := needs.withheld(linux)):
+        progress(f"without {' and '.join(withheld)}, only the system PMUs' conformance is tested")
+        return kernels.system_scope_cases(version)
     return [case._replace(name=f"{version}/{module.name}/{case.name}")
             for module in pkgutil.iter_modules(suites.__path__)
             for case in importlib.import_module(f"lab.suites.{module.name}").cases(version)]
