@@ -49,7 +49,8 @@ def dkms_package(out: Path) -> Path:
     for page in files_in(REPO / "Documentation/admin-guide/perf/armpmu"):
         data[f"usr/share/doc/armpmu-dkms/{page.name}"] = page.read_bytes()
     return _package(out, "armpmu-dkms", "all", data,
-                    {f"DEBIAN/{name}": _template(name) for name in ("postinst", "prerm")})
+                    {f"DEBIAN/{name}": _template(name) for name in ("postinst", "prerm")} |
+                    {f"usr/src/armpmu-{VERSION}/keep-symbols": _template("keep-symbols")})
 
 
 def conformance_package(out: Path, arch: str) -> Path:

@@ -98,7 +98,7 @@ def dkms(name: str, board: str) -> Iterator[Result]:
         if name == "debian-11":
             # Its DKMS would look for the compiler in /usr alone, and clean the headers' folder.
             program.write_text(theirs.read_text().replace('\nPATH="', '\nPATH="$PATH:'))
-            options.append("--no-prepare-kernel")
+            options += ["--no-prepare-kernel", "--no-clean-kernel"]
         yield host.succeeds("dkms build", program, "build", *options, env=kernel.environment)
         log = "".join(path.read_text() for path in scratch.glob("dkms/**/make.log"))
         yield check("no warning", "LD [M]" in log and "warning" not in log.lower(), log)

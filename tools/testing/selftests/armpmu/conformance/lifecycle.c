@@ -152,23 +152,35 @@ void check_migration(struct target *target)
 	expect_counting(target, fd, &last, "after its first CPU came back");
 }
 
+/* Before Linux 6.5 a PMU has no parent in sysfs, but armpmu's own device for it has one. */
+static bool find_in_driver(const char *pmu, const char *file, char *resolved)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), PMU_DEVICES "/%s/../driver/%s", pmu, file);
+	if (!has_file(pmu, "../driver"))
+		snprintf(path, sizeof(path), "/sys/class/armpmu/%s/device/driver/%s", pmu, file);
+	return realpath(path, resolved);
+}
+
 void check_unbind(struct target *target)
 {
-	if (!has_file(target->name, "../driver"))
+	char path[PATH_MAX];
+
+	if (!find_in_driver(target->name, "", path))
 		skip("sysfs does not link it to a driver");
-	else if (has_file(target->name, "../driver/unbind"))
+	else if (find_in_driver(target->name, "unbind", path))
 		fail("its driver can be unbound under an open event: set suppress_bind_attrs");
 }
 
 /* False for a driver that is built in. */
 static bool find_module(const char *pmu, char *module, size_t size)
 {
-	char path[PATH_MAX], resolved[PATH_MAX];
+	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), PMU_DEVICES "/%s/../driver/module", pmu);
-	if (!has_file(pmu, "../driver/module/refcnt") || !realpath(path, resolved))
+	if (!find_in_driver(pmu, "module/refcnt", path) || !find_in_driver(pmu, "module", path))
 		return false;
-	snprintf(module, size, "%s", strrchr(resolved, '/') + 1);
+	snprintf(module, size, "%s", strrchr(path, '/') + 1);
 	return true;
 }
 
