@@ -304,6 +304,7 @@ struct armpmu_field {
  * @scale: What perf multiplies the count by, as decimal text, if anything.
  * @as_written: For ARMPMU_EVENT(): the default for @terms, if it parses to @code.
  * @bytes: For ARMPMU_BYTES(): what gives the scale, if @scale is not a number.
+ * @help: One line that says what it counts, for its file in help/.
  *
  * Registration fails if perf could not parse the name, the terms or the scale.
  */
@@ -315,6 +316,7 @@ struct armpmu_event {
 	const char *scale;
 	const char *as_written;
 	u32 bytes;
+	const char *help;
 };
 
 /* An event whose code is any constant expression. Any more arguments set other members. */
@@ -323,6 +325,34 @@ struct armpmu_event {
 
 /* For ARMPMU_EVENT(): each count stands for this many bytes, and perf prints MB. */
 #define ARMPMU_BYTES(_bytes) .unit = "MB", .scale = __stringify(_bytes) "e-6", .bytes = (_bytes)
+
+/**
+ * struct armpmu_metric - A ratio or a bandwidth, and its files in metrics/
+ * @name: What users type: lower-case letters, digits and underscores. A table ends
+ *	with an entry that has none.
+ * @sum: Named events, each as it stands between perf's slashes, with a plus or a
+ *	minus between two spaces from one to the next: ``beats,port=0 + beats,port=1``.
+ *	Their counts are taken raw, without &armpmu_event.scale.
+ * @whole: For a ratio: the sum that @sum is a part of.
+ * @bytes: For a bandwidth: what each count of @sum stands for.
+ * @help: One line that says what it measures.
+ *
+ * Its events are counted as one group, so they must fit the counters together.
+ * sysfs hides it if &arm_pmu_ops.has_event denies one of them.
+ */
+struct armpmu_metric {
+	const char *name;
+	const char *sum;
+	const char *whole;
+	u32 bytes;
+	const char *help;
+};
+
+#define ARMPMU_RATIO(_name, _sum, _whole, _help) \
+	{ .name = _name, .sum = _sum, .whole = _whole, .help = _help }
+
+#define ARMPMU_BANDWIDTH(_name, _sum, _bytes, _help) \
+	{ .name = _name, .sum = _sum, .bytes = _bytes, .help = _help }
 
 /**
  * struct armpmu_cap - A file in caps/
@@ -408,7 +438,7 @@ enum armpmu_flag {
  * struct armpmu_desc - All that the core knows about a PMU
  * @name: The name that perf uses.
  * @alias: Another name that perf accepts, if any.
- * @identifier: The text of the ``identifier`` file, by which perf picks metrics.
+ * @identifier: The text of the ``identifier`` file, by which perf picks its JSON.
  * @ops: The backend's own ops, if any.
  * @regs: A register description, which supplies the ops that @ops lacks.
  * @base: The mappings of its ``reg`` entries, for @regs and @ops.
@@ -438,6 +468,7 @@ enum armpmu_flag {
  *	and power on, and may sleep. With %ARMPMU_STRICT_CPUS it runs on one of
  *	@cpus. While they are all offline, registration returns -EPROBE_DEFER, and
  *	the core has the device probed again when one comes up.
+ * @metrics: System PMUs only. A table of what can be worked out from the events.
  *
  * Zero is the default for every member. The core copies the structure, so a
  * probe may build it on the stack, but what it points to must last.
@@ -469,6 +500,7 @@ struct armpmu_desc {
 
 	u64 window_ns;
 	int (*identify)(struct arm_pmu *pmu);
+	const struct armpmu_metric *metrics;
 };
 
 /**
@@ -562,21 +594,7 @@ int armpmu_platform_probe(struct platform_device *pdev);
 #define module_armpmu_acpi_driver(_matches, _probe) __module_armpmu_driver(acpi, _matches, _probe)
 
 u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_attr *attr);
-
-/**
- * armpmu_refuse() - Turn an event down, and tell dynamic debug why
- * @_pmu: The PMU.
- * @err: A negative errno.
- * @why: A printf format, without a newline.
- * @...: Its arguments.
- *
- * Return: @err.
- */
-#define armpmu_refuse(_pmu, err, why, ...) ({						\
-	dev_dbg((_pmu)->dev, "%s refuses an event: " why "\n", (_pmu)->pmu.name,	\
-		##__VA_ARGS__);								\
-	err;										\
-})
+__printf(3, 4) int armpmu_refuse(struct arm_pmu *pmu, int err, const char *why, ...);
 
 void armpmu_suspend(struct arm_pmu *pmu);
 void armpmu_resume(struct arm_pmu *pmu);

@@ -48,8 +48,9 @@ class Board:
                 f"armpmu_lab.control={self.control:#x} {self.arguments}")
 
 
-# The architected pointer authentication is very slow to emulate.
-CPU_MAX = "max,pauth-impdef=on"
+# The architected pointer authentication is very slow to emulate. perf has no metrics at all on
+# a CPU that it does not know, so this one passes for a Neoverse E1, which needs no workarounds.
+CPU_MAX = "max,pauth-impdef=on,midr=0x410fd4a0"
 I_MX_PORTS = ("ttymxc0", "ttymxc1")
 
 A15_PMUS = (

@@ -42,6 +42,9 @@ static const struct feed feeds_400[] = {
 	{ EVENT(0, 0x03), BUS_READ, 1 },
 	{ EVENT(0, 0x0c), BUS_WRITE, 1 },
 	{ EVENT(0, 0x0f), BUS_WRITE, 1 },
+	/* Port 3 is one that a cluster can have, and a cluster's lines have 64 bytes. */
+	{ EVENT(3, 0x03), BUS_READ, 1, .lines = 64 / LINE_BYTES },
+	{ EVENT(3, 0x0f), BUS_WRITE, 1, .lines = 64 / LINE_BYTES },
 	{ }
 };
 

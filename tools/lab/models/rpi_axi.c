@@ -106,6 +106,8 @@ static bool monitor_realize(void *model, Error **errp)
 	for (int i = 0; arm_feeds[i].weight; i++) {
 		monitor->feeds[i] = arm_feeds[i];
 		monitor->feeds[i].event = EVENT(monitor->soc->arm_bus, arm_feeds[i].event);
+		/* On a BCM2712, an address is for 64 bytes and a beat has 32. */
+		monitor->feeds[i].lines = monitor->soc->has_ratrans ? 2 : 1;
 	}
 	monitor->pmu.feeds = monitor->feeds;
 	monitor->pmu.nr_lines = 0;

@@ -64,6 +64,7 @@ struct cci_model {
 	const char *name;
 	const struct cci_family *family;
 	const struct armpmu_event *events[3];
+	const struct armpmu_metric *metrics;
 	struct cci_ports ports[3];
 };
 
@@ -84,6 +85,7 @@ static const struct cci_model cci400_r0 = {
 	.name = "CCI_400",
 	.family = &cci400,
 	.events = { cci400_events, cci400_r0_events },
+	.metrics = cci400_metrics,
 	.ports = {
 		{ .sources = GENMASK(4, 0), .codes = GENMASK(0x13, 0) },
 		{ .sources = GENMASK(7, 5), .codes = GENMASK(0x1a, 0x14) },
@@ -94,6 +96,7 @@ static const struct cci_model cci400_r1 = {
 	.name = "CCI_400_r1",
 	.family = &cci400,
 	.events = { cci400_events, cci400_r1_events },
+	.metrics = cci400_metrics,
 	.ports = {
 		{ .sources = GENMASK(4, 0), .codes = GENMASK(0x14, 0) },
 		{ .sources = GENMASK(7, 5), .codes = GENMASK(0x11, 0) },
@@ -104,6 +107,7 @@ static const struct cci_model cci500 = {
 	.name = "CCI_500",
 	.family = &cci5xx,
 	.events = { cci5xx_slave_events, cci5xx_master_events, cci5xx_global_events },
+	.metrics = cci500_metrics,
 	.ports = {
 		{ .sources = GENMASK(6, 0), .codes = GENMASK(0x1f, 0) },
 		{ .sources = GENMASK(0xd, 8), .codes = GENMASK(6, 0) },
@@ -115,6 +119,7 @@ static const struct cci_model cci550 = {
 	.name = "CCI_550",
 	.family = &cci5xx,
 	.events = { cci5xx_slave_events, cci5xx_master_events, cci5xx_global_events },
+	.metrics = cci550_metrics,
 	.ports = {
 		{ .sources = GENMASK(6, 0), .codes = GENMASK(0x1f, 0) },
 		{ .sources = GENMASK(0xe, 8), .codes = GENMASK(6, 0) },
@@ -213,6 +218,8 @@ static int cci_probe(struct platform_device *pdev)
 				     counters, model->name, family->counters);
 
 	desc.name = model->name;
+	desc.identifier = model->name;
+	desc.metrics = model->metrics;
 	desc.priv = (void *)model;
 	desc.regs = &family->regs;
 	desc.fields = family->fields;

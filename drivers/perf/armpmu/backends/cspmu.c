@@ -61,7 +61,7 @@ static const struct armpmu_field cspmu_wide_fields[] = {
 };
 
 static const struct armpmu_event cspmu_events[] = {
-	ARMPMU_EVENT("cycles", 0x100000000),
+	ARMPMU_EVENT("cycles", 0x100000000, .help = "Cycles of the block"),
 	{ }
 };
 

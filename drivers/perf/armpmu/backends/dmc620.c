@@ -76,6 +76,7 @@ static int dmc620_probe(struct platform_device *pdev)
 {
 	struct resource *res = platform_get_resource(pdev, IORESOURCE_MEM, 0);
 	struct armpmu_desc desc = {
+		.identifier = "dmc620",
 		.ops = &dmc620_ops,
 		.regs = &dmc620_regs,
 		.banks[DMC620_CLKDIV2_BANK] = { .count = 8, .width = 32 },
@@ -86,6 +87,7 @@ static int dmc620_probe(struct platform_device *pdev)
 		.fields = dmc620_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
 		.events = { dmc620_events },
+		.metrics = dmc620_metrics,
 	};
 
 	if (!res)

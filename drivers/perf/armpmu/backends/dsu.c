@@ -24,14 +24,24 @@ static const struct armpmu_field dsu_fields[] = {
 };
 
 static const struct armpmu_event dsu_events[] = {
-	ARMPMU_EVENT("cycles", DSU_CYCLES),
-	ARMPMU_EVENT("bus_access", 0x19),
-	ARMPMU_EVENT("memory_error", 0x1a),
-	ARMPMU_EVENT("bus_cycles", 0x1d),
-	ARMPMU_EVENT("l3d_cache_allocate", 0x29),
-	ARMPMU_EVENT("l3d_cache_refill", 0x2a),
-	ARMPMU_EVENT("l3d_cache", 0x2b),
-	ARMPMU_EVENT("l3d_cache_wb", 0x2c),
+	ARMPMU_EVENT("cycles", DSU_CYCLES, .help = "Cycles of the DSU"),
+	ARMPMU_EVENT("bus_access", 0x19, .help = "Beats of data to and from the interconnect"),
+	ARMPMU_EVENT("memory_error", 0x1a, .help = "Errors in the DSU's own RAMs"),
+	ARMPMU_EVENT("bus_cycles", 0x1d, .help = "Cycles of the bus interface"),
+	ARMPMU_EVENT("l3d_cache_allocate", 0x29,
+		     .help = "Lines allocated in the L3 without a refill"),
+	ARMPMU_EVENT("l3d_cache_refill", 0x2a,
+		     .help = "Lines that the L3 reads from the interconnect"),
+	ARMPMU_EVENT("l3d_cache", 0x2b, .help = "L3 lookups, for reads and writes"),
+	ARMPMU_EVENT("l3d_cache_wb", 0x2c, .help = "Lines that the L3 writes back"),
+	{ }
+};
+
+static const struct armpmu_metric dsu_metrics[] = {
+	ARMPMU_RATIO("hit_ratio", "l3d_cache - l3d_cache_refill", "l3d_cache",
+		     "L3 lookups that need no refill"),
+	ARMPMU_BANDWIDTH("read", "l3d_cache_refill", 64, "Lines that the L3 reads"),
+	ARMPMU_BANDWIDTH("write", "l3d_cache_wb", 64, "Lines that the L3 writes back"),
 	{ }
 };
 
@@ -144,6 +154,7 @@ static int dsu_probe(struct platform_device *pdev)
 {
 	struct armpmu_desc desc = {
 		.name = "arm_dsu_",
+		.identifier = "dsu",
 		.ops = &dsu_ops,
 		.priv = devm_kzalloc(&pdev->dev, sizeof(u64), GFP_KERNEL),
 		.banks[DSU_CYCLE_BANK] = { DSU_CYCLE_COUNTER, .fixed = true, .code = DSU_CYCLES },
@@ -153,6 +164,7 @@ static int dsu_probe(struct platform_device *pdev)
 		.fields = dsu_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
 		.events = { dsu_events },
+		.metrics = dsu_metrics,
 		.cpus = dsu_cpus(&pdev->dev),
 		.identify = dsu_identify,
 	};

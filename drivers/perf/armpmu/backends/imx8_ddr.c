@@ -37,6 +37,7 @@ enum ddr_filter { DDR_NO_FILTER, DDR_SHARED, DDR_SHARED_IN_BYTES, DDR_PER_COUNTE
 struct ddr_model {
 	enum ddr_filter filter;
 	const char *identifier;
+	const struct armpmu_metric *metrics;
 	bool dram_block;
 };
 
@@ -60,51 +61,59 @@ static const struct armpmu_field ddr_fields[] = {
 };
 
 static const struct armpmu_event ddr_burst_events[] = {
-	ARMPMU_EVENT("cycles", 0x00),
-	ARMPMU_EVENT("axid-read", 0x41),
-	ARMPMU_EVENT("axid-write", 0x42),
+	ARMPMU_EVENT("cycles", 0x00, .help = "Cycles of the controller"),
+	ARMPMU_EVENT("axid-read", 0x41, .help = "Reads whose AXI ID matches"),
+	ARMPMU_EVENT("axid-write", 0x42, .help = "Writes whose AXI ID matches"),
 	{ }
 };
 
 static const struct armpmu_event ddr_byte_events[] = {
-	ARMPMU_EVENT("cycles", 0x00),
-	ARMPMU_EVENT("axid-read", 0x41, ARMPMU_BYTES(1)),
-	ARMPMU_EVENT("axid-write", 0x42, ARMPMU_BYTES(1)),
+	ARMPMU_EVENT("cycles", 0x00, .help = "Cycles of the controller"),
+	ARMPMU_EVENT("axid-read", 0x41, ARMPMU_BYTES(1), .help = "Reads whose AXI ID matches"),
+	ARMPMU_EVENT("axid-write", 0x42, ARMPMU_BYTES(1), .help = "Writes whose AXI ID matches"),
 	{ }
 };
 
 static const struct armpmu_event ddr_controller_events[] = {
-	ARMPMU_EVENT("selfresh", 0x01),
-	ARMPMU_EVENT("read-accesses", 0x04),
-	ARMPMU_EVENT("write-accesses", 0x05),
-	ARMPMU_EVENT("read-queue-depth", 0x08),
-	ARMPMU_EVENT("write-queue-depth", 0x09),
-	ARMPMU_EVENT("lp-read-credit-cnt", 0x10),
-	ARMPMU_EVENT("hp-read-credit-cnt", 0x11),
-	ARMPMU_EVENT("write-credit-cnt", 0x12),
-	ARMPMU_EVENT("read-command", 0x20),
-	ARMPMU_EVENT("write-command", 0x21),
-	ARMPMU_EVENT("read-modify-write-command", 0x22),
-	ARMPMU_EVENT("hp-read", 0x23),
-	ARMPMU_EVENT("hp-req-nocredit", 0x24),
-	ARMPMU_EVENT("hp-xact-credit", 0x25),
-	ARMPMU_EVENT("lp-req-nocredit", 0x26),
-	ARMPMU_EVENT("lp-xact-credit", 0x27),
-	ARMPMU_EVENT("wr-xact-credit", 0x29),
-	ARMPMU_EVENT("read-cycles", 0x2a),
-	ARMPMU_EVENT("write-cycles", 0x2b),
-	ARMPMU_EVENT("read-write-transition", 0x30),
-	ARMPMU_EVENT("precharge", 0x31),
-	ARMPMU_EVENT("activate", 0x32),
-	ARMPMU_EVENT("load-mode", 0x33),
-	ARMPMU_EVENT("perf-mwr", 0x34),
-	ARMPMU_EVENT("read", 0x35),
-	ARMPMU_EVENT("read-activate", 0x36),
-	ARMPMU_EVENT("refresh", 0x37),
-	ARMPMU_EVENT("write", 0x38),
-	ARMPMU_EVENT("raw-hazard", 0x39),
+	ARMPMU_EVENT("selfresh", 0x01, .help = "Cycles in self-refresh"),
+	ARMPMU_EVENT("read-accesses", 0x04, .help = "Read accesses"),
+	ARMPMU_EVENT("write-accesses", 0x05, .help = "Write accesses"),
+	ARMPMU_EVENT("read-queue-depth", 0x08, .help = "The depth of the read queue"),
+	ARMPMU_EVENT("write-queue-depth", 0x09, .help = "The depth of the write queue"),
+	ARMPMU_EVENT("lp-read-credit-cnt", 0x10, .help = "Credits for low-priority reads"),
+	ARMPMU_EVENT("hp-read-credit-cnt", 0x11, .help = "Credits for high-priority reads"),
+	ARMPMU_EVENT("write-credit-cnt", 0x12, .help = "Credits for writes"),
+	ARMPMU_EVENT("read-command", 0x20, .help = "Read commands that reach the controller"),
+	ARMPMU_EVENT("write-command", 0x21, .help = "Write commands that reach the controller"),
+	ARMPMU_EVENT("read-modify-write-command", 0x22, .help = "Read-modify-write commands"),
+	ARMPMU_EVENT("hp-read", 0x23, .help = "High-priority read commands"),
+	ARMPMU_EVENT("hp-req-nocredit", 0x24, .help = "High-priority reads that find no credit"),
+	ARMPMU_EVENT("hp-xact-credit", 0x25, .help = "High-priority reads served while critical"),
+	ARMPMU_EVENT("lp-req-nocredit", 0x26, .help = "Low-priority reads that find no credit"),
+	ARMPMU_EVENT("lp-xact-credit", 0x27, .help = "Low-priority reads served while critical"),
+	ARMPMU_EVENT("wr-xact-credit", 0x29, .help = "Writes served while critical"),
+	ARMPMU_EVENT("read-cycles", 0x2a, .help = "Cycles in which read data comes from DRAM"),
+	ARMPMU_EVENT("write-cycles", 0x2b, .help = "Cycles in which write data goes to DRAM"),
+	ARMPMU_EVENT("read-write-transition", 0x30, .help = "Turns between reading and writing"),
+	ARMPMU_EVENT("precharge", 0x31, .help = "Rows closed"),
+	ARMPMU_EVENT("activate", 0x32, .help = "Rows opened"),
+	ARMPMU_EVENT("load-mode", 0x33, .help = "Writes to the DRAM's mode registers"),
+	ARMPMU_EVENT("perf-mwr", 0x34, .help = "Masked write commands sent to DRAM"),
+	ARMPMU_EVENT("read", 0x35, .help = "Read commands sent to DRAM"),
+	ARMPMU_EVENT("read-activate", 0x36, .help = "Rows opened for a read"),
+	ARMPMU_EVENT("refresh", 0x37, .help = "Refresh commands"),
+	ARMPMU_EVENT("write", 0x38, .help = "Write commands sent to DRAM"),
+	ARMPMU_EVENT("raw-hazard", 0x39, .help = "Reads that wait for a write to their address"),
 	{ }
 };
+
+#define DDR_METRICS(read, write, bytes, proviso) ((const struct armpmu_metric[]) {	\
+	ARMPMU_BANDWIDTH("read", read, bytes, "Data read from DRAM" proviso),		\
+	ARMPMU_BANDWIDTH("write", write, bytes, "Data written to DRAM" proviso), { } })
+#define DDR_BY_BYTES DDR_METRICS("axid-read,axi_mask=0xffff", "axid-write,axi_mask=0xffff", 1, "")
+/* A cycle moves four words. The widths are those that NXP's own metrics take. */
+#define DDR_BY_CYCLES(bits) \
+	DDR_METRICS("read-cycles", "write-cycles", (bits) / 2, ", if its bus has " #bits " bits")
 
 /* The filter that this event obeys. */
 static enum ddr_filter ddr_filter_of(struct arm_pmu *pmu, const struct armpmu_config *config)
@@ -245,6 +254,7 @@ static int ddr_probe(struct platform_device *pdev)
 			model->filter == DDR_SHARED_IN_BYTES ? ddr_byte_events : ddr_burst_events,
 			model->dram_block ? NULL : ddr_controller_events,
 		},
+		.metrics = model->metrics,
 		.caps = ddr_caps[model->filter],
 		.identify = ddr_identify,
 	};
@@ -263,10 +273,10 @@ static int ddr_probe(struct platform_device *pdev)
 static const struct of_device_id ddr_matches[] = {
 	DDR_MODEL("fsl,imx8-ddr-pmu", DDR_NO_FILTER),
 	DDR_MODEL("fsl,imx8m-ddr-pmu", DDR_SHARED),
-	DDR_MODEL("fsl,imx8mm-ddr-pmu", DDR_SHARED, "i.MX8MM"),
-	DDR_MODEL("fsl,imx8mn-ddr-pmu", DDR_SHARED, "i.MX8MN"),
-	DDR_MODEL("fsl,imx8mq-ddr-pmu", DDR_SHARED, "i.MX8MQ"),
-	DDR_MODEL("fsl,imx8mp-ddr-pmu", DDR_SHARED_IN_BYTES, "i.MX8MP"),
+	DDR_MODEL("fsl,imx8mm-ddr-pmu", DDR_SHARED, "i.MX8MM", DDR_BY_CYCLES(32)),
+	DDR_MODEL("fsl,imx8mn-ddr-pmu", DDR_SHARED, "i.MX8MN", DDR_BY_CYCLES(16)),
+	DDR_MODEL("fsl,imx8mq-ddr-pmu", DDR_SHARED, "i.MX8MQ", DDR_BY_CYCLES(32)),
+	DDR_MODEL("fsl,imx8mp-ddr-pmu", DDR_SHARED_IN_BYTES, "i.MX8MP", DDR_BY_BYTES),
 	DDR_MODEL("fsl,imx8dxl-ddr-pmu", DDR_PER_COUNTER, "i.MX8DXL"),
 	DDR_MODEL("fsl,imx8dxl-db-pmu", DDR_PER_COUNTER, "i.MX8DXL", .dram_block = true),
 	{ }

@@ -9,68 +9,92 @@
 #include <linux/perf/armpmu.h>
 
 /* The first eight events of these counters differ only in a number. */
-#define IMX9_NUMBERED(name, counter, n) ARMPMU_EVENT(name #n, (counter) << 8 | (64 + (n)))
-#define IMX9_EIGHT(name, counter)						\
-	IMX9_NUMBERED(name, counter, 0), IMX9_NUMBERED(name, counter, 1),	\
-	IMX9_NUMBERED(name, counter, 2), IMX9_NUMBERED(name, counter, 3),	\
-	IMX9_NUMBERED(name, counter, 4), IMX9_NUMBERED(name, counter, 5),	\
-	IMX9_NUMBERED(name, counter, 6), IMX9_NUMBERED(name, counter, 7)
+#define IMX9_NUMBERED(n, name, counter, _help) \
+	ARMPMU_EVENT(name #n, (counter) << 8 | (64 + (n)), .help = _help " " #n)
+#define IMX9_EIGHT(...)							\
+	IMX9_NUMBERED(0, __VA_ARGS__), IMX9_NUMBERED(1, __VA_ARGS__),	\
+	IMX9_NUMBERED(2, __VA_ARGS__), IMX9_NUMBERED(3, __VA_ARGS__),	\
+	IMX9_NUMBERED(4, __VA_ARGS__), IMX9_NUMBERED(5, __VA_ARGS__),	\
+	IMX9_NUMBERED(6, __VA_ARGS__), IMX9_NUMBERED(7, __VA_ARGS__)
+
+/* What is known of these is from NXP's metrics and from the names. */
+#define IMX9_UNKNOWN "A signal of the controller; see NXP's reference manual"
 
 static const struct armpmu_event imx9_events[] = {
-	ARMPMU_EVENT("cycles", 0x00),
-	ARMPMU_EVENT("ddrc_ddrc1_rmw_for_ecc", 0x0c),
-	ARMPMU_EVENT("eddrtq_pmon_rreorder", 0x0d),
-	ARMPMU_EVENT("eddrtq_pmon_wreorder", 0x0e),
-	ARMPMU_EVENT("ddrc_pm_0", 0x0f),
-	ARMPMU_EVENT("ddrc_pm_1", 0x10),
-	ARMPMU_EVENT("ddrc_pm_2", 0x11),
-	ARMPMU_EVENT("ddrc_pm_3", 0x12),
-	ARMPMU_EVENT("ddrc_pm_4", 0x13),
-	ARMPMU_EVENT("ddrc_pm_5", 0x16),
-	ARMPMU_EVENT("ddrc_pm_6", 0x17),
-	ARMPMU_EVENT("ddrc_pm_7", 0x18),
-	ARMPMU_EVENT("ddrc_pm_8", 0x19),
-	ARMPMU_EVENT("ddrc_pm_9", 0x1a),
-	ARMPMU_EVENT("ddrc_pm_10", 0x1b),
-	ARMPMU_EVENT("ddrc_pm_11", 0x1c),
-	ARMPMU_EVENT("ddrc_pm_12", 0x1f),
-	ARMPMU_EVENT("ddrc_pm_13", 0x3b),
-	ARMPMU_EVENT("ddrc_pm_15", 0x3d),
-	ARMPMU_EVENT("ddrc_pm_29", 0x3f),
-	IMX9_EIGHT("ddrc_ld_riq_", 1),
-	IMX9_EIGHT("ddrc_ld_wiq_", 2),
-	ARMPMU_EVENT("eddrtq_pmon_empty", 0x248),
-	IMX9_EIGHT("ddrc_qx_row_collision_", 3),
-	ARMPMU_EVENT("eddrtq_pmon_full", 0x348),
-	IMX9_EIGHT("ddrc_qx_row_open_", 4),
-	ARMPMU_EVENT("eddrtq_pmon_ld_rdq2_rmw", 0x448),
-	IMX9_EIGHT("ddrc_qx_valid_start_", 5),
-	ARMPMU_EVENT("eddrtq_pmon_ld_rdq1", 0x548),
-	ARMPMU_EVENT("ddrc_qx_valid_end_0", 0x640),
-	ARMPMU_EVENT("eddrtq_pmon_ld_rdq2", 0x648),
-	ARMPMU_EVENT("eddrtq_pmon_1_2_full", 0x740),
-	ARMPMU_EVENT("eddrtq_pmon_ld_wrq0", 0x741),
-	ARMPMU_EVENT("eddrtq_pmon_bias_switched", 0x840),
-	ARMPMU_EVENT("eddrtq_pmon_1_4_full", 0x841),
-	ARMPMU_EVENT("eddrtq_pmon_ld_wrq1", 0x941),
-	ARMPMU_EVENT("eddrtq_pmon_3_4_full", 0x942),
-	ARMPMU_EVENT("eddrtq_pmon_misc_mrk", 0xa41),
-	ARMPMU_EVENT("eddrtq_pmon_ld_rdq0", 0xa42),
+	ARMPMU_EVENT("cycles", 0x00, .help = "Cycles of the controller"),
+	ARMPMU_EVENT("ddrc_ddrc1_rmw_for_ecc", 0x0c, .help = "Read-modify-writes for ECC"),
+	ARMPMU_EVENT("eddrtq_pmon_rreorder", 0x0d, .help = "Reads that the queue reorders"),
+	ARMPMU_EVENT("eddrtq_pmon_wreorder", 0x0e, .help = "Writes that the queue reorders"),
+	ARMPMU_EVENT("ddrc_pm_0", 0x0f,
+		     .help = "Data read; 16 bytes each on the i.MX91 and i.MX93"),
+	ARMPMU_EVENT("ddrc_pm_1", 0x10, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_2", 0x11, .help = "Reads, of kind 1 of 4"),
+	ARMPMU_EVENT("ddrc_pm_3", 0x12, .help = "Reads and writes, of kind 1 of 4"),
+	ARMPMU_EVENT("ddrc_pm_4", 0x13, .help = "Reads, of kind 2 of 4"),
+	ARMPMU_EVENT("ddrc_pm_5", 0x16, .help = "Reads and writes, of kind 2 of 4"),
+	ARMPMU_EVENT("ddrc_pm_6", 0x17, .help = "Reads, of kind 3 of 4"),
+	ARMPMU_EVENT("ddrc_pm_7", 0x18, .help = "Reads and writes, of kind 3 of 4"),
+	ARMPMU_EVENT("ddrc_pm_8", 0x19, .help = "Reads, of kind 4 of 4"),
+	ARMPMU_EVENT("ddrc_pm_9", 0x1a, .help = "Reads and writes, of kind 4 of 4"),
+	ARMPMU_EVENT("ddrc_pm_10", 0x1b, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_11", 0x1c, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_12", 0x1f, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_13", 0x3b, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_15", 0x3d, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("ddrc_pm_29", 0x3f, .help = IMX9_UNKNOWN),
+	IMX9_EIGHT("ddrc_ld_riq_", 1, "Loads of read input queue"),
+	IMX9_EIGHT("ddrc_ld_wiq_", 2, "Loads of write input queue"),
+	ARMPMU_EVENT("eddrtq_pmon_empty", 0x248, .help = "The transaction queue is empty"),
+	IMX9_EIGHT("ddrc_qx_row_collision_", 3, "Row collisions in queue entry"),
+	ARMPMU_EVENT("eddrtq_pmon_full", 0x348, .help = "The transaction queue is full"),
+	IMX9_EIGHT("ddrc_qx_row_open_", 4, "Open rows found by queue entry"),
+	ARMPMU_EVENT("eddrtq_pmon_ld_rdq2_rmw", 0x448,
+		     .help = "Read-modify-writes loaded in read queue 2"),
+	IMX9_EIGHT("ddrc_qx_valid_start_", 5, "Requests that begin in queue entry"),
+	ARMPMU_EVENT("eddrtq_pmon_ld_rdq1", 0x548, .help = "Loads of read queue 1"),
+	ARMPMU_EVENT("ddrc_qx_valid_end_0", 0x640, .help = "Requests that end in queue entry 0"),
+	ARMPMU_EVENT("eddrtq_pmon_ld_rdq2", 0x648, .help = "Loads of read queue 2"),
+	ARMPMU_EVENT("eddrtq_pmon_1_2_full", 0x740, .help = "The transaction queue is half full"),
+	ARMPMU_EVENT("eddrtq_pmon_ld_wrq0", 0x741, .help = "Loads of write queue 0"),
+	ARMPMU_EVENT("eddrtq_pmon_bias_switched", 0x840, .help = "Turns between reads and writes"),
+	ARMPMU_EVENT("eddrtq_pmon_1_4_full", 0x841, .help = "The transaction queue is 1/4 full"),
+	ARMPMU_EVENT("eddrtq_pmon_ld_wrq1", 0x941, .help = "Loads of write queue 1"),
+	ARMPMU_EVENT("eddrtq_pmon_3_4_full", 0x942, .help = "The transaction queue is 3/4 full"),
+	ARMPMU_EVENT("eddrtq_pmon_misc_mrk", 0xa41, .help = IMX9_UNKNOWN),
+	ARMPMU_EVENT("eddrtq_pmon_ld_rdq0", 0xa42, .help = "Loads of read queue 0"),
 	{ }
 };
 
 static const struct armpmu_event imx93_events[] = {
-	ARMPMU_EVENT("eddrtq_pm_rd_trans_filt", 0x249),
-	ARMPMU_EVENT("eddrtq_pm_wr_trans_filt", 0x349),
-	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt", 0x449),
+	ARMPMU_EVENT("eddrtq_pm_rd_trans_filt", 0x249, .help = "Reads whose AXI ID matches"),
+	ARMPMU_EVENT("eddrtq_pm_wr_trans_filt", 0x349, .help = "Writes whose AXI ID matches"),
+	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt", 0x449, .help = "Beats read whose AXI ID matches"),
 	{ }
 };
 
 static const struct armpmu_event imx95_events[] = {
-	ARMPMU_EVENT("eddrtq_pm_wr_beat_filt", 0x249),
-	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt2", 0x349),
-	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt1", 0x449),
-	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt0", 0x549),
+	ARMPMU_EVENT("eddrtq_pm_wr_beat_filt", 0x249, .help = "Beats written whose AXI ID matches"),
+	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt2", 0x349,
+		     .help = "Beats read whose ID matches filter 2"),
+	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt1", 0x449,
+		     .help = "Beats read whose ID matches filter 1"),
+	ARMPMU_EVENT("eddrtq_pm_rd_beat_filt0", 0x549,
+		     .help = "Beats read whose ID matches filter 0"),
+	{ }
+};
+
+/* The sums are those of NXP's own metrics. */
+static const struct armpmu_metric imx93_metrics[] = {
+	ARMPMU_BANDWIDTH("read", "ddrc_pm_0", 16, "Data read from DRAM"),
+	ARMPMU_BANDWIDTH("write",
+			 "ddrc_pm_3 - ddrc_pm_2 + ddrc_pm_5 - ddrc_pm_4 + ddrc_pm_7 - ddrc_pm_6 + ddrc_pm_9 - ddrc_pm_8",
+			 32, "Data written to DRAM"),
+	{ }
+};
+
+static const struct armpmu_metric imx95_metrics[] = {
+	ARMPMU_BANDWIDTH("read", "eddrtq_pm_rd_beat_filt0", 32, "Data read from DRAM"),
+	ARMPMU_BANDWIDTH("write", "eddrtq_pm_wr_beat_filt", 32, "Data written to DRAM"),
 	{ }
 };
 

@@ -41,25 +41,33 @@ static const struct armpmu_field l2x0_fields[] = {
 };
 
 static const struct armpmu_event l2x0_events[] = {
-	ARMPMU_EVENT("co", 0x1),
-	ARMPMU_EVENT("drhit", 0x2),
-	ARMPMU_EVENT("drreq", 0x3),
-	ARMPMU_EVENT("dwhit", 0x4),
-	ARMPMU_EVENT("dwreq", 0x5),
-	ARMPMU_EVENT("dwtreq", 0x6),
-	ARMPMU_EVENT("irhit", 0x7),
-	ARMPMU_EVENT("irreq", 0x8),
-	ARMPMU_EVENT("wa", 0x9),
+	ARMPMU_EVENT("co", 0x1, .help = "Lines evicted to memory"),
+	ARMPMU_EVENT("drhit", 0x2, .help = "Data read lookups that hit"),
+	ARMPMU_EVENT("drreq", 0x3, .help = "Data read lookups"),
+	ARMPMU_EVENT("dwhit", 0x4, .help = "Data write lookups that hit"),
+	ARMPMU_EVENT("dwreq", 0x5, .help = "Data write lookups"),
+	ARMPMU_EVENT("dwtreq", 0x6, .help = "Data write lookups that are write-through"),
+	ARMPMU_EVENT("irhit", 0x7, .help = "Instruction lookups that hit"),
+	ARMPMU_EVENT("irreq", 0x8, .help = "Instruction lookups"),
+	ARMPMU_EVENT("wa", 0x9, .help = "Lines allocated by write misses"),
 	{ }
 };
 
 static const struct armpmu_event l310_events[] = {
-	ARMPMU_EVENT("ipfalloc", 0xa),
-	ARMPMU_EVENT("epfhit", 0xb),
-	ARMPMU_EVENT("epfalloc", 0xc),
-	ARMPMU_EVENT("srrcvd", 0xd),
-	ARMPMU_EVENT("srconf", 0xe),
-	ARMPMU_EVENT("epfrcvd", 0xf),
+	ARMPMU_EVENT("ipfalloc", 0xa, .help = "Lines allocated by the controller's own prefetch"),
+	ARMPMU_EVENT("epfhit", 0xb, .help = "Prefetch hints that hit"),
+	ARMPMU_EVENT("epfalloc", 0xc, .help = "Prefetch hints that allocate a line"),
+	ARMPMU_EVENT("srrcvd", 0xd, .help = "Speculative reads received"),
+	ARMPMU_EVENT("srconf", 0xe, .help = "Speculative reads confirmed"),
+	ARMPMU_EVENT("epfrcvd", 0xf, .help = "Prefetch hints received"),
+	{ }
+};
+
+/* The first two share a pair of events. Any more would leave each fewer turns on the counters. */
+static const struct armpmu_metric l2x0_metrics[] = {
+	ARMPMU_RATIO("hit_ratio", "drhit", "drreq", "Data reads that hit"),
+	ARMPMU_BANDWIDTH("read", "drreq - drhit", 32, "Lines fetched by data reads that miss"),
+	ARMPMU_BANDWIDTH("write", "co", 32, "Lines evicted to memory"),
 	{ }
 };
 
@@ -75,6 +83,7 @@ static int l2x0_probe(struct platform_device *pdev)
 		.fields = l2x0_fields,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
 		.events = { l2x0_events },
+		.metrics = l2x0_metrics,
 	};
 	struct device *dev = &pdev->dev;
 	u32 id;

@@ -29,14 +29,24 @@
 #define MESON_MAX_CLOCK_HZ	2000000000ULL
 
 /* The scale is mainline's, whose "MB" has 2^20 bytes. */
-#define MESON_EVENT(name, code) ARMPMU_EVENT(name, code, .unit = "MB", .scale = "1.52587890625e-05")
+#define MESON_EVENT(name, code, _help) \
+	ARMPMU_EVENT(name, code, .unit = "MB", .scale = "1.52587890625e-05", .help = _help)
 
 static const struct armpmu_event meson_events[] = {
-	MESON_EVENT("total_rw_bytes", 0x00),
-	MESON_EVENT("chan_1_rw_bytes", 0x01),
-	MESON_EVENT("chan_2_rw_bytes", 0x02),
-	MESON_EVENT("chan_3_rw_bytes", 0x03),
-	MESON_EVENT("chan_4_rw_bytes", 0x04),
+	MESON_EVENT("total_rw_bytes", 0x00, "Data read and written through all ports"),
+	MESON_EVENT("chan_1_rw_bytes", 0x01,
+		    "Data read and written by the ports given to channel 1"),
+	MESON_EVENT("chan_2_rw_bytes", 0x02,
+		    "Data read and written by the ports given to channel 2"),
+	MESON_EVENT("chan_3_rw_bytes", 0x03,
+		    "Data read and written by the ports given to channel 3"),
+	MESON_EVENT("chan_4_rw_bytes", 0x04,
+		    "Data read and written by the ports given to channel 4"),
+	{ }
+};
+
+static const struct armpmu_metric meson_metrics[] = {
+	ARMPMU_BANDWIDTH("read_write", "total_rw_bytes", 16, "Data read from and written to DRAM"),
 	{ }
 };
 
@@ -139,6 +149,7 @@ static int meson_probe(struct platform_device *pdev)
 		.flags = ARMPMU_ENABLE_CLEARS,
 		.fields = meson_fields,
 		.events = { meson_events },
+		.metrics = meson_metrics,
 	};
 
 	if (IS_ERR(desc.base[0]))

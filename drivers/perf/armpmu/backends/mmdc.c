@@ -27,12 +27,20 @@ static const struct armpmu_field mmdc_fields[] = {
 };
 
 static const struct armpmu_event mmdc_events[] = {
-	ARMPMU_EVENT("total-cycles", 0x00),
-	ARMPMU_EVENT("busy-cycles", 0x01),
-	ARMPMU_EVENT("read-accesses", 0x02),
-	ARMPMU_EVENT("write-accesses", 0x03),
-	ARMPMU_EVENT("read-bytes", 0x04, .unit = "MB", .scale = "0.000001"),
-	ARMPMU_EVENT("write-bytes", 0x05, .unit = "MB", .scale = "0.000001"),
+	ARMPMU_EVENT("total-cycles", 0x00, .help = "Cycles of the controller"),
+	ARMPMU_EVENT("busy-cycles", 0x01, .help = "Cycles in which it has work"),
+	ARMPMU_EVENT("read-accesses", 0x02, .help = "Read accesses"),
+	ARMPMU_EVENT("write-accesses", 0x03, .help = "Write accesses"),
+	ARMPMU_EVENT("read-bytes", 0x04, .unit = "MB", .scale = "0.000001", .help = "Data read"),
+	ARMPMU_EVENT("write-bytes", 0x05, .unit = "MB", .scale = "0.000001",
+		     .help = "Data written"),
+	{ }
+};
+
+static const struct armpmu_metric mmdc_metrics[] = {
+	ARMPMU_RATIO("busy", "busy-cycles", "total-cycles", "Cycles in which the MMDC has work"),
+	ARMPMU_BANDWIDTH("read", "read-bytes", 1, "Data read from DRAM"),
+	ARMPMU_BANDWIDTH("write", "write-bytes", 1, "Data written to DRAM"),
 	{ }
 };
 
@@ -130,6 +138,7 @@ int armpmu_mmdc_register(struct device *dev, void __iomem *base)
 		.fields = mmdc_fields,
 		.ignored = { 0, 0, U64_MAX, U64_MAX },
 		.events = { mmdc_events },
+		.metrics = mmdc_metrics,
 	};
 
 	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));

@@ -46,15 +46,21 @@ static const u8 axi_offsets[] = {
 };
 
 struct axi_soc {
+	const char *identifier;
 	const struct armpmu_event *events;
 	unsigned int masters;
 	unsigned int transfers;		/* how many counters of a row are not of waits */
+	const struct armpmu_metric *metrics;
 };
 
-static const struct axi_soc bcm2835 = { bcm2835_events, 32, 3 };
-static const struct axi_soc bcm2711 = { bcm2711_events, 32, 3 };
-static const struct axi_soc bcm2712 = { bcm2712_events, 64, 4 };
-static const struct axi_soc bcm2712_d0 = { bcm2712_d0_events, 64, 4 };
+static const struct axi_soc bcm2835 = { "bcm2835", bcm2835_events, 32, 3 };
+static const struct axi_soc bcm2711 = {
+	"bcm2711", bcm2711_events, 32, 3, AXI_METRICS("arm_uc", 16)
+};
+static const struct axi_soc bcm2712 = { "bcm2712", bcm2712_events, 64, 4, AXI_METRICS("arm", 32) };
+static const struct axi_soc bcm2712_d0 = {
+	"bcm2712d0", bcm2712_d0_events, 64, 4, AXI_METRICS("arm", 32)
+};
 
 struct axi_watcher {
 	void __iomem *ctrl;
@@ -231,6 +237,8 @@ static int axi_identify(struct arm_pmu *pmu)
 			axi->soc = &bcm2712_d0;
 	}
 	desc->events[0] = axi->soc->events;
+	desc->metrics = axi->soc->metrics;
+	desc->identifier = axi->soc->identifier;
 
 	/*
 	 * The sources give 31 or 32 bits for transfers, and 28, 31 or 32 for waits.

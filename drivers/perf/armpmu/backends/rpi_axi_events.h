@@ -21,18 +21,29 @@
 #define AXI_RTRANS		7
 #define AXI_RATRANS		10
 
-#define AXI_EVENT(_name, bus, counter) \
-	{ _name, (bus) << 4 | (counter), "monitor=0,bus=" #bus ",counter=" __stringify(counter) }
+#define AXI_EVENT(_name, bus, suffix, counter, what)					\
+	{ _name suffix, (bus) << 4 | (counter), .help = what " on the bus " _name,	\
+	  .terms = "monitor=0,bus=" #bus ",counter=" __stringify(counter) }
 
-#define AXI_BUS(_name, bus)				\
-	AXI_EVENT(_name "_atwait", bus, AXI_ATWAIT),	\
-	AXI_EVENT(_name "_atrans", bus, AXI_ATRANS),	\
-	AXI_EVENT(_name "_wwait", bus, AXI_WWAIT),	\
-	AXI_EVENT(_name "_wtrans", bus, AXI_WTRANS),	\
-	AXI_EVENT(_name "_rwait", bus, AXI_RWAIT),	\
-	AXI_EVENT(_name "_rtrans", bus, AXI_RTRANS)
+#define AXI_BUS(_name, bus)								\
+	AXI_EVENT(_name, bus, "_atwait", AXI_ATWAIT, "Cycles an address waits"),	\
+	AXI_EVENT(_name, bus, "_atrans", AXI_ATRANS, "Addresses sent"),			\
+	AXI_EVENT(_name, bus, "_wwait", AXI_WWAIT, "Cycles write data waits"),		\
+	AXI_EVENT(_name, bus, "_wtrans", AXI_WTRANS, "Beats of data written"),		\
+	AXI_EVENT(_name, bus, "_rwait", AXI_RWAIT, "Cycles read data waits"),		\
+	AXI_EVENT(_name, bus, "_rtrans", AXI_RTRANS, "Beats of data read")
 
-#define AXI_BUS_2712(_name, bus) AXI_BUS(_name, bus), AXI_EVENT(_name "_ratrans", bus, AXI_RATRANS)
+#define AXI_BUS_2712(_name, bus) \
+	AXI_BUS(_name, bus), AXI_EVENT(_name, bus, "_ratrans", AXI_RATRANS, "Read addresses sent")
+
+/*
+ * No manual gives the width of a bus. The BCM2711's is taken to be that of its Cortex-A72's
+ * port. Counts that were posted from a BCM2712 show two beats for each cache line.
+ */
+#define AXI_METRICS(bus, bytes) ((const struct armpmu_metric[]) {				\
+	ARMPMU_BANDWIDTH("read", bus "_rtrans", bytes, "CPU reads, if a beat is " #bytes " B"),	\
+	ARMPMU_BANDWIDTH("write", bus "_wtrans", bytes, "CPU writes, if a beat is " #bytes " B"), \
+	{ } })
 
 static const struct armpmu_event bcm2835_events[] = {
 	AXI_BUS("dma_l2", 0),

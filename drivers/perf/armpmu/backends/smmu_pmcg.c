@@ -70,14 +70,20 @@ static const struct armpmu_field pmcg_fields[] = {
 };
 
 static const struct armpmu_event pmcg_events[] = {
-	ARMPMU_EVENT("cycles", 0x00),
-	ARMPMU_EVENT("transaction", 0x01),
-	ARMPMU_EVENT("tlb_miss", 0x02),
-	ARMPMU_EVENT("config_cache_miss", 0x03),
-	ARMPMU_EVENT("trans_table_walk_access", 0x04),
-	ARMPMU_EVENT("config_struct_access", 0x05),
-	ARMPMU_EVENT("pcie_ats_trans_rq", 0x06),
-	ARMPMU_EVENT("pcie_ats_trans_passed", 0x07),
+	ARMPMU_EVENT("cycles", 0x00, .help = "Cycles of the SMMU"),
+	ARMPMU_EVENT("transaction", 0x01, .help = "Transactions to translate"),
+	ARMPMU_EVENT("tlb_miss", 0x02, .help = "Transactions that miss the TLB"),
+	ARMPMU_EVENT("config_cache_miss", 0x03, .help = "Misses in the configuration cache"),
+	ARMPMU_EVENT("trans_table_walk_access", 0x04, .help = "Accesses to translation tables"),
+	ARMPMU_EVENT("config_struct_access", 0x05, .help = "Accesses to stream and context tables"),
+	ARMPMU_EVENT("pcie_ats_trans_rq", 0x06, .help = "PCIe ATS translation requests"),
+	ARMPMU_EVENT("pcie_ats_trans_passed", 0x07, .help = "Transactions that ATS had translated"),
+	{ }
+};
+
+static const struct armpmu_metric pmcg_metrics[] = {
+	ARMPMU_RATIO("hit_ratio", "transaction - tlb_miss", "transaction",
+		     "Transactions that hit the TLB"),
 	{ }
 };
 
@@ -213,6 +219,7 @@ static int pmcg_probe(struct platform_device *pdev)
 		.fields = pmcg_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
 		.events = { pmcg_events },
+		.metrics = pmcg_metrics,
 	};
 	struct device *dev = &pdev->dev;
 	void __iomem *page;

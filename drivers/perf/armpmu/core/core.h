@@ -91,6 +91,9 @@ struct armpmu_core {
 	struct ratelimit_state ratelimit;
 	unsigned long to_report;	/* Bit n is set while trouble n waits for the log. */
 	unsigned long reported;		/* Bit n is set once it has been there. */
+	atomic_t losses;		/* It rises whenever a running counter misses events. */
+	unsigned int refusals;		/* A lock in report.c guards this and the next. */
+	char last_refusal[96];
 };
 
 #define to_armpmu_core(perf_pmu) container_of(to_arm_pmu(perf_pmu), struct armpmu_core, pmu)
@@ -115,6 +118,9 @@ struct armpmu_core {
 	for (int __table = 0; __table < ARMPMU_MAX_EVENT_TABLES; __table++)		\
 		for (const struct armpmu_event *event = (desc)->events[__table];	\
 		     event && event->name; event++)
+
+#define armpmu_for_each_metric(metric, desc) \
+	for (const struct armpmu_metric *metric = (desc)->metrics; metric && metric->name; metric++)
 
 /* A scope keeps this inside its own record of the event. */
 static inline struct armpmu_config *armpmu_config_of(const struct perf_event *event)
@@ -223,6 +229,7 @@ int armpmu_core_init(void);
 void armpmu_core_exit(void);
 
 /* report.c */
+extern const struct attribute_group armpmu_report_files;
 int armpmu_init_reports(struct armpmu_core *core);
 void armpmu_report(struct armpmu_core *core, enum armpmu_trouble trouble);
 void armpmu_irq_was_late(struct armpmu_core *core, enum armpmu_irq_health *health);
@@ -235,6 +242,8 @@ bool armpmu_is_term_name(const char *name);
 const char *armpmu_terms_of(struct armpmu_core *core, const struct armpmu_event *event);
 const char *armpmu_scale_of(struct armpmu_core *core, const struct armpmu_event *event);
 int armpmu_check_events(struct armpmu_core *core);
+bool armpmu_has_metric(struct armpmu_core *core, const struct armpmu_metric *metric);
+int armpmu_check_metrics(struct armpmu_core *core);
 
 /* debugfs.c */
 void armpmu_debugfs_add(struct armpmu_core *core, struct dentry *folder);

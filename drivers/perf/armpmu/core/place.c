@@ -52,6 +52,15 @@ void armpmu_restore_size(struct armpmu_slot *slot, const struct armpmu_config **
 	armpmu_set_size(slot, slot->counter.width, false);
 }
 
+static bool armpmu_filters_disagree(struct armpmu_core *core, const struct armpmu_config **taken,
+				    const struct armpmu_config *config)
+{
+	for (unsigned int i = 0; config->uses_shared && i < core->nr_slots; i++)
+		if (taken[i] && taken[i]->uses_shared && taken[i]->shared != config->shared)
+			return true;
+	return false;
+}
+
 bool armpmu_rules_allow(struct armpmu_core *core, const struct armpmu_bank *bank,
 			const struct armpmu_config **taken, const struct armpmu_config *config,
 			unsigned int index)
@@ -63,10 +72,43 @@ bool armpmu_rules_allow(struct armpmu_core *core, const struct armpmu_bank *bank
 	if (armpmu_pairs_at(config, bank->width) &&
 	    (index % 2 || index + 1 == bank->first + bank->count || taken[index + 1]))
 		return false;
-	for (unsigned int i = 0; config->uses_shared && i < core->nr_slots; i++)
-		if (taken[i] && taken[i]->uses_shared && taken[i]->shared != config->shared)
-			return false;
+	if (armpmu_filters_disagree(core, taken, config))
+		return false;
 	return !core->ops.place || core->ops.place(&core->pmu, config, index, taken);
+}
+
+/* Say why @config found no counter. @taken is followed by as many entries that are empty. */
+static int armpmu_refuse_member(struct armpmu_core *core, const struct armpmu_bank *banks,
+				const struct armpmu_config **taken,
+				const struct armpmu_config *config)
+{
+	unsigned int all = 0, suitable = 0, free = 0;
+	struct arm_pmu *pmu = &core->pmu;
+
+	armpmu_for_each_bank(bank, banks) {
+		all += bank->count;
+		for (unsigned int i = bank->first; i < bank->first + bank->count; i++) {
+			if ((config->banks & BIT(bank - banks)) &&
+			    armpmu_fits(core, bank, taken + core->nr_slots, config, i)) {
+				suitable++;
+				free += !taken[i];
+			}
+		}
+	}
+
+	if (!suitable)
+		return armpmu_refuse(pmu, -EINVAL, "no counter can count it");
+	if (armpmu_filters_disagree(core, taken, config))
+		return armpmu_refuse(pmu, -EINVAL,
+				     "its group disagrees on a filter that the counters share");
+	if (config->paired)
+		return armpmu_refuse(pmu, -EINVAL, "its group leaves it no pair of counters");
+	if (free)
+		return armpmu_refuse(pmu, -EINVAL,
+				     "the hardware cannot count it beside the rest of its group");
+	return armpmu_refuse(pmu, -EINVAL, "with it the group needs %u counters%s, and there %s %u",
+			     suitable + 1, suitable < all ? " of its kind" : "",
+			     suitable == 1 ? "is" : "are", suitable);
 }
 
 static int armpmu_try_member(struct perf_event *event, struct perf_event *member,
@@ -89,8 +131,7 @@ static int armpmu_try_member(struct perf_event *event, struct perf_event *member
 
 	index = armpmu_place(core, banks, taken, config);
 	if (index < 0)
-		return armpmu_refuse(&core->pmu, -EINVAL,
-				     "its group has too few counters, or disagrees on a shared filter");
+		return armpmu_refuse_member(core, banks, taken, config);
 	taken[index] = config;
 	armpmu_for_each_bank(bank, banks)
 		if (index - bank->first < bank->count && armpmu_pairs_at(config, bank->width))
@@ -109,7 +150,7 @@ int armpmu_check_group(struct perf_event *event, const struct armpmu_bank *banks
 	if (event->parent)
 		return 0;
 
-	taken = kcalloc(to_armpmu_core(event->pmu)->nr_slots, sizeof(*taken), GFP_KERNEL);
+	taken = kcalloc(2 * to_armpmu_core(event->pmu)->nr_slots, sizeof(*taken), GFP_KERNEL);
 	if (!taken)
 		return -ENOMEM;
 

@@ -210,6 +210,8 @@ int armpmu_publish(struct armpmu_core *core)
 	struct arm_pmu *pmu = &core->pmu;
 	int ret;
 
+	/* Checking the description has tried events of its own. */
+	core->refusals = 0;
 	ret = armpmu_init_sysfs(core);
 	if (ret)
 		return ret;

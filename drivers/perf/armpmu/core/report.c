@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tell the log when a count may be wrong. That is often found in an NMI, or
- * under the scheduler's locks, so an irq_work does the printing.
+ * Tell users why an event is refused, and when a count may be wrong. That is often
+ * found in an NMI, or under the scheduler's locks, so an irq_work does the printing.
  */
 
 #include <linux/device.h>
+#include <linux/export.h>
+#include <linux/spinlock.h>
 
 #include "core.h"
 
@@ -36,6 +38,8 @@ static void armpmu_print_reports(struct irq_work *work)
 
 void armpmu_report(struct armpmu_core *core, enum armpmu_trouble trouble)
 {
+	if (trouble != ARMPMU_DEAD_LINE)
+		atomic_inc(&core->losses);
 	set_bit(trouble, &core->to_report);
 	irq_work_queue(&core->report_work);
 }
@@ -50,6 +54,62 @@ void armpmu_irq_was_late(struct armpmu_core *core, enum armpmu_irq_health *healt
 		armpmu_report(core, ARMPMU_DEAD_LINE);
 	}
 }
+
+static DEFINE_RAW_SPINLOCK(armpmu_refusal_lock);
+
+/**
+ * armpmu_refuse() - Turn an event down, and keep the reason for ``armpmu why``
+ * @pmu: The PMU.
+ * @err: A negative errno.
+ * @why: A printf format for one cause, without a newline, in under 96 characters.
+ * @...: Its arguments.
+ *
+ * Dynamic debug can log the reason too.
+ *
+ * Context: Any but an NMI.
+ * Return: @err.
+ */
+int armpmu_refuse(struct arm_pmu *pmu, int err, const char *why, ...)
+{
+	struct armpmu_core *core = container_of(pmu, struct armpmu_core, pmu);
+	char text[sizeof(core->last_refusal)];
+	va_list args;
+
+	va_start(args, why);
+	if (vsnprintf(text, sizeof(text), why, args) >= sizeof(text))
+		memcpy(text + sizeof(text) - sizeof("..."), "...", sizeof("..."));
+	va_end(args);
+	dev_dbg(pmu->dev, "%s refuses an event: %s\n", pmu->pmu.name, text);
+
+	guard(raw_spinlock_irqsave)(&armpmu_refusal_lock);
+	strscpy(core->last_refusal, text, sizeof(text));
+	core->refusals++;
+	return err;
+}
+EXPORT_SYMBOL_GPL(armpmu_refuse);
+
+#define armpmu_core_of(dev) to_armpmu_core((struct pmu *)dev_get_drvdata(dev))
+
+/* The number lets a reader tell whether the reason is for its own event, or an older one. */
+static ssize_t last_refusal_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	struct armpmu_core *core = armpmu_core_of(dev);
+
+	guard(raw_spinlock_irqsave)(&armpmu_refusal_lock);
+	return sysfs_emit(page, "%u: %s\n", core->refusals,
+			  core->refusals ? core->last_refusal : "none");
+}
+static DEVICE_ATTR_RO(last_refusal);
+
+static ssize_t losses_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%u\n", atomic_read(&armpmu_core_of(dev)->losses));
+}
+static DEVICE_ATTR_RO(losses);
+
+const struct attribute_group armpmu_report_files = {
+	.attrs = (struct attribute *[]){ &dev_attr_last_refusal.attr, &dev_attr_losses.attr, NULL },
+};
 
 static void armpmu_end_reports(void *work)
 {

@@ -111,10 +111,48 @@ static struct armpmu_folder armpmu_events_folder(struct armpmu_core *core)
 	return events;
 }
 
+/* perf would take any file in events/ for an event. */
+static struct armpmu_folder armpmu_help_folder(struct armpmu_core *core)
+{
+	struct armpmu_folder help;
+	unsigned int room = 0;
+
+	armpmu_for_each_event(event, &core->pmu.desc)
+		room += !!event->help;
+	help = armpmu_new_folder(core->pmu.dev, "help", room);
+
+	armpmu_for_each_event(event, &core->pmu.desc)
+		if (event->help && armpmu_has_event(core, event->code))
+			armpmu_add_text(&help, event->name, event->help);
+	return help;
+}
+
+static struct armpmu_folder armpmu_metrics_folder(struct armpmu_core *core)
+{
+	struct armpmu_folder metrics;
+	unsigned int room = 0;
+
+	armpmu_for_each_metric(metric, &core->pmu.desc)
+		room += 3;
+	metrics = armpmu_new_folder(core->pmu.dev, "metrics", room);
+
+	armpmu_for_each_metric(metric, &core->pmu.desc) {
+		if (!armpmu_has_metric(core, metric))
+			continue;
+		armpmu_add_text(&metrics, metric->name, metric->sum);
+		armpmu_add_text(&metrics, armpmu_format(&metrics, "%s.help", metric->name),
+				metric->help);
+		armpmu_add_text(&metrics, armpmu_format(&metrics, "%s.%s", metric->name,
+							metric->whole ? "whole" : "bytes"),
+				metric->whole ?: armpmu_format(&metrics, "%u", metric->bytes));
+	}
+	return metrics;
+}
+
 static struct armpmu_folder armpmu_caps_folder(struct armpmu_core *core)
 {
 	const struct armpmu_desc *desc = &core->pmu.desc;
-	unsigned int programmable = 0, fixed = 0, room = 3;
+	unsigned int programmable = 0, fixed = 0, room = 4;
 	const struct armpmu_cap *cap;
 	struct armpmu_folder caps;
 
@@ -131,6 +169,7 @@ static struct armpmu_folder armpmu_caps_folder(struct armpmu_core *core)
 	armpmu_add_text(&caps, "counters", armpmu_format(&caps, "%u", programmable));
 	armpmu_add_text(&caps, "fixed_counters", armpmu_format(&caps, "%u", fixed));
 	armpmu_add_text(&caps, "counter_width", armpmu_format(&caps, "%u", armpmu_narrowest(desc)));
+	armpmu_add_text(&caps, "overflow_interrupt", core->pmu.has_irq ? "1" : "0");
 
 	for (cap = desc->caps; cap && cap->name; cap++)
 		armpmu_add_text(&caps, cap->name, cap->text);
@@ -141,7 +180,8 @@ int armpmu_init_sysfs(struct armpmu_core *core)
 {
 	const struct armpmu_folder folders[] = {
 		armpmu_top_folder(core), armpmu_format_folder(core),
-		armpmu_events_folder(core), armpmu_caps_folder(core),
+		armpmu_events_folder(core), armpmu_help_folder(core),
+		armpmu_metrics_folder(core), armpmu_caps_folder(core),
 	};
 	const struct attribute_group *const *extra = core->pmu.desc.groups;
 	const struct attribute_group **groups;
@@ -149,13 +189,14 @@ int armpmu_init_sysfs(struct armpmu_core *core)
 
 	while (extra && extra[nr_extra])
 		nr_extra++;
-	groups = devm_kcalloc(core->pmu.dev, ARRAY_SIZE(folders) + nr_extra + 2, sizeof(*groups),
+	groups = devm_kcalloc(core->pmu.dev, ARRAY_SIZE(folders) + nr_extra + 3, sizeof(*groups),
 			      GFP_KERNEL);
 	if (!groups)
 		return -ENOMEM;
 	core->pmu.pmu.attr_groups = groups;
 
 	*groups++ = core->scope->files;
+	*groups++ = &armpmu_report_files;
 	for (unsigned int i = 0; i < ARRAY_SIZE(folders); i++) {
 		if (folders[i].failed)
 			return -ENOMEM;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text of a named event. perf must be able to parse it, and to get the event's code from it. */
+/* The text of named events and metrics. perf must be able to parse it, and get the right code. */
 
 #include <linux/device.h>
 #include <linux/string.h>
@@ -133,12 +133,20 @@ const char *armpmu_scale_of(struct armpmu_core *core, const struct armpmu_event 
 	return devm_kasprintf(core->pmu.dev, GFP_KERNEL, "%ue-6", event->bytes);
 }
 
-static bool armpmu_is_first_of_its_name(struct armpmu_core *core, const struct armpmu_event *event)
+/* The first of this name that the instance has, or else one that it lacks. */
+static const struct armpmu_event *armpmu_find_event(struct armpmu_core *core, const char *name)
 {
-	armpmu_for_each_event(other, &core->pmu.desc)
-		if (!strcmp(other->name, event->name) && armpmu_has_event(core, other->code))
-			return other == event;
-	return false;
+	const struct armpmu_event *found = NULL;
+
+	armpmu_for_each_event(event, &core->pmu.desc)
+		if (!strcmp(event->name, name) && !(found && armpmu_has_event(core, found->code)))
+			found = event;
+	return found;
+}
+
+static bool armpmu_is_line(const char *text)
+{
+	return text && *text && !strchr(text, '\n');
 }
 
 static const char *armpmu_event_fault(struct armpmu_core *core, const struct armpmu_event *event)
@@ -147,7 +155,7 @@ static const char *armpmu_event_fault(struct armpmu_core *core, const struct arm
 
 	if (!armpmu_is_term_name(event->name))
 		return "is no name that perf can parse";
-	if (armpmu_find_field(core, event->name) || !armpmu_is_first_of_its_name(core, event))
+	if (armpmu_find_field(core, event->name) || armpmu_find_event(core, event->name) != event)
 		return "is the name of a field or of an earlier event";
 	if (event->code & ~armpmu_code_bits(core))
 		return "has a code that does not fit the fields";
@@ -155,6 +163,8 @@ static const char *armpmu_event_fault(struct armpmu_core *core, const struct arm
 		return "has terms that are not fields with numbers that fit";
 	if (event->scale && !event->bytes && !armpmu_is_decimal(event->scale))
 		return "has a scale that is not a decimal number";
+	if (event->help && !armpmu_is_line(event->help))
+		return "has help that is not one line";
 	return NULL;
 }
 
@@ -177,6 +187,64 @@ int armpmu_check_events(struct armpmu_core *core)
 		if (strpbrk(event->name, ARMPMU_LOWER) && strpbrk(event->name, ARMPMU_UPPER))
 			dev_warn(core->pmu.dev, "events: perf may not find \"%s\", whose case is mixed\n",
 				 event->name);
+	}
+	return 0;
+}
+
+/* Return -EINVAL if the sum is malformed, or -ENOENT if the instance lacks one of its events. */
+static int armpmu_check_sum(struct armpmu_core *core, const char *sum)
+{
+	u64 words[ARMPMU_CONFIG_WORDS] = {};
+	int ret = 0;
+
+	for (;; sum += strlen(" + ")) {
+		char text[ARMPMU_MAX_TERM] = {}, *terms = text;
+		size_t length = strcspn(sum, " ");
+		const struct armpmu_event *event;
+
+		if (length >= sizeof(text))
+			return -EINVAL;
+		memcpy(text, sum, length);
+		event = armpmu_find_event(core, strsep(&terms, ","));
+		if (!event || (terms && !armpmu_parse_terms(core, terms, words)))
+			return -EINVAL;
+		if (!armpmu_has_event(core, event->code))
+			ret = -ENOENT;
+
+		sum += length;
+		if (!strstarts(sum, " + ") && !strstarts(sum, " - "))
+			return *sum ? -EINVAL : ret;
+	}
+}
+
+bool armpmu_has_metric(struct armpmu_core *core, const struct armpmu_metric *metric)
+{
+	return !armpmu_check_sum(core, metric->sum) &&
+	       !(metric->whole && armpmu_check_sum(core, metric->whole));
+}
+
+static const char *armpmu_metric_fault(struct armpmu_core *core, const struct armpmu_metric *metric)
+{
+	if (!*metric->name || metric->name[strspn(metric->name, ARMPMU_LOWER ARMPMU_DIGITS "_")])
+		return "is no name of lower-case letters, digits and underscores";
+	armpmu_for_each_metric(other, &core->pmu.desc)
+		if (other < metric && !strcmp(other->name, metric->name))
+			return "stands twice";
+	if (!metric->whole == !metric->bytes)
+		return "needs either whole or bytes";
+	if (!metric->sum || armpmu_check_sum(core, metric->sum) == -EINVAL ||
+	    (metric->whole && armpmu_check_sum(core, metric->whole) == -EINVAL))
+		return "is no sum of named events";
+	return armpmu_is_line(metric->help) ? NULL : "needs one line of help";
+}
+
+int armpmu_check_metrics(struct armpmu_core *core)
+{
+	armpmu_for_each_metric(metric, &core->pmu.desc) {
+		const char *fault = armpmu_metric_fault(core, metric);
+
+		if (fault)
+			return armpmu_bad_desc(core, "metrics: \"%s\" %s\n", metric->name, fault);
 	}
 	return 0;
 }

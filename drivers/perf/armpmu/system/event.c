@@ -25,12 +25,12 @@ int armpmu_system_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	if (is_sampling_event(event) || has_branch_stack(event))
+	if (is_sampling_event(event))
 		return armpmu_refuse(pmu, -EOPNOTSUPP, "a system PMU cannot sample");
+	if (has_branch_stack(event))
+		return armpmu_refuse(pmu, -EOPNOTSUPP, "a system PMU has no branch records");
 	if (event->cpu < 0 || (event->attach_state & PERF_ATTACH_TASK))
 		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot follow a task");
-	if (event_has_any_exclude_flag(event))
-		return armpmu_refuse(pmu, -EINVAL, "a system PMU cannot exclude anything");
 
 	own = kzalloc_obj(*own);
 	if (!own)
@@ -41,8 +41,14 @@ int armpmu_system_event_init(struct perf_event *event)
 	ret = armpmu_configure(&sys->core, &event->attr, 0, &own->config);
 	if (!ret)
 		ret = armpmu_check_group(event, pmu->desc.banks);
-	if (!ret)
+	/* perf tries every event with exclude_guest first, which must not hide another cause. */
+	if (!ret && event_has_any_exclude_flag(event))
+		ret = armpmu_refuse(pmu, -EINVAL, "a system PMU cannot exclude anything");
+	if (!ret) {
 		ret = armpmu_supplies_get(sys);
+		if (ret)
+			armpmu_refuse(pmu, ret, "the block's clocks or power will not come on");
+	}
 	if (ret) {
 		event->pmu_private = NULL;
 		kfree(own);

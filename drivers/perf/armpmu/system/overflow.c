@@ -156,6 +156,8 @@ static void armpmu_service(struct armpmu_system *sys, bool restart)
 	if (sys->reload == ARMPMU_RELOAD_MIDDLE && !sys->reloaded) {
 		sys->reloaded = true;
 		armpmu_report(&sys->core, ARMPMU_PAUSES_TO_RELOAD);
+	} else if (sys->reload == ARMPMU_RELOAD_MIDDLE) {
+		atomic_inc(&sys->core.losses);
 	}
 }
 

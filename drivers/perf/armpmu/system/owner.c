@@ -127,6 +127,9 @@ static void armpmu_move_events(struct armpmu_system *sys, unsigned int from, uns
 	perf_pmu_migrate_context(&pmu->pmu, from, to);
 
 	guard(mutex)(&sys->events_mutex);
+	/* perf has had them off the counters for a grace period. */
+	if (!list_empty(&sys->events))
+		atomic_inc(&sys->core.losses);
 	list_for_each_entry(own, &sys->events, entry)
 		enabled |= own->was_disabled && READ_ONCE(own->event->state) > PERF_EVENT_STATE_OFF;
 	if (enabled)

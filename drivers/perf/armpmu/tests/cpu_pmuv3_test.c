@@ -4,6 +4,7 @@
 #include <kunit/test.h>
 
 #include "../backends/pmuv3.h"
+#include "../core/core.h"
 
 #define CYCLES		0x11
 #define INSTRUCTIONS	0x08
@@ -68,10 +69,10 @@ KUNIT_ARRAY_PARAM_DESC(mapping, mappings, name);
 
 static struct arm_pmu *new_pmu(struct kunit *test)
 {
-	struct arm_pmu *pmu = kunit_kzalloc(test, sizeof(*pmu), GFP_KERNEL);
+	struct armpmu_core *core = kunit_kzalloc(test, sizeof(*core), GFP_KERNEL);
 
-	KUNIT_ASSERT_NOT_NULL(test, pmu);
-	return pmu;
+	KUNIT_ASSERT_NOT_NULL(test, core);
+	return &core->pmu;
 }
 
 static void maps(struct kunit *test)

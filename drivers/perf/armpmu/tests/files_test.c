@@ -25,6 +25,62 @@ static void events_have_terms_units_and_scales(struct kunit *test)
 	EXPECT_FILE(test, "events/misses", NO_FILE);
 }
 
+static void help_and_metrics_follow_the_events(struct kunit *test)
+{
+	static const struct armpmu_event events[] = {
+		ARMPMU_EVENT("reads", FAKE_READS, .help = "Read requests"),
+		ARMPMU_EVENT("writes", FAKE_WRITES),
+		ARMPMU_EVENT("misses", FAKE_MISSES, .help = "Reads that miss"),
+		{}
+	};
+	static const struct armpmu_metric metrics[] = {
+		ARMPMU_BANDWIDTH("all", "reads,filter=1 + writes", 64, "All data"),
+		ARMPMU_RATIO("reading", "reads", "reads + writes", "The share of reads"),
+		ARMPMU_RATIO("hits", "reads - misses", "reads", "Reads that hit"),
+		ARMPMU_RATIO("odd", "reads", "misses", "Reads for each miss"),
+		{}
+	};
+
+	FAKE_CREATE(test, .ops.has_event = has_no_misses, .desc.events = { events },
+		    .desc.metrics = metrics);
+	EXPECT_FILE(test, "help/reads", "Read requests");
+	EXPECT_FILE(test, "help/writes", NO_FILE);
+	EXPECT_FILE(test, "help/misses", NO_FILE);
+	EXPECT_FILE(test, "metrics/all", "reads,filter=1 + writes");
+	EXPECT_FILE(test, "metrics/all.bytes", "64");
+	EXPECT_FILE(test, "metrics/all.help", "All data");
+	EXPECT_FILE(test, "metrics/reading.whole", "reads + writes");
+	EXPECT_FILE(test, "metrics/reading.bytes", NO_FILE);
+	EXPECT_FILE(test, "metrics/hits", NO_FILE);
+	EXPECT_FILE(test, "metrics/odd", NO_FILE);
+}
+
+static void refusals_are_numbered_and_a_long_one_is_marked(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test);
+	struct perf_event_attr attr = fake_attr(fake, FAKE_UNLISTED);
+
+	EXPECT_FILE(test, "last_refusal", "0: none");
+	/* As perf does at its first try. */
+	attr.exclude_guest = 1;
+	event_try(fake, attr, 0, NULL);
+	EXPECT_FILE(test, "last_refusal", "1: the code 0x7f is unknown");
+	armpmu_refuse(fake->pmu, -EINVAL, "%-200s", "wordy");
+	EXPECT_CONTAINS(test, sysfs_text(test, FAKE_NAME, "last_refusal"), " ...");
+}
+
+static void losses_rise_only_when_events_are_missed(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .desc.overflow = ARMPMU_SATURATES);
+	struct perf_event *reads = event_open(fake, FAKE_READS);
+
+	fake_run(fake, FAKE_READS, 3ULL << FAKE_WIDTH);
+	EXPECT_FILE(test, "losses", "0");
+	fake_emit(fake, FAKE_READS, 0, 2ULL << FAKE_WIDTH);
+	event_count(reads);
+	EXPECT_FILE(test, "losses", "1");
+}
+
 static void formats_come_from_the_fields(struct kunit *test)
 {
 	static const struct armpmu_field fields[] = {
@@ -51,6 +107,7 @@ static void caps_sum_up_the_banks(struct kunit *test)
 	EXPECT_FILE(test, "caps/counters", "5");
 	EXPECT_FILE(test, "caps/fixed_counters", "1");
 	EXPECT_FILE(test, "caps/counter_width", "40");
+	EXPECT_FILE(test, "caps/overflow_interrupt", "0");
 	EXPECT_FILE(test, "caps/filter", "1");
 }
 
@@ -112,6 +169,9 @@ static void debugfs_shows_who_has_each_counter(struct kunit *test)
 
 static struct kunit_case files_cases[] = {
 	KUNIT_CASE(events_have_terms_units_and_scales),
+	KUNIT_CASE(help_and_metrics_follow_the_events),
+	KUNIT_CASE(refusals_are_numbered_and_a_long_one_is_marked),
+	KUNIT_CASE(losses_rise_only_when_events_are_missed),
 	KUNIT_CASE(formats_come_from_the_fields),
 	KUNIT_CASE(caps_sum_up_the_banks),
 	KUNIT_CASE(optional_files_are_absent),

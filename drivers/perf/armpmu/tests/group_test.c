@@ -4,6 +4,7 @@
 #include <linux/delay.h>
 
 #include "events.h"
+#include "observe.h"
 
 #define EXPECT_REFUSED(test, event) KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(event), -EINVAL)
 
@@ -24,6 +25,42 @@ static void one_more_than_fits_is_refused(struct kunit *test)
 	EXPECT_REFUSED(test, staged_try(fake, FAKE_READS, leader));
 	KUNIT_EXPECT_TRUE(test, staged_add(fake, leader));
 	KUNIT_EXPECT_EQ(test, fake_counting(fake), FAKE_COUNTERS);
+}
+
+static void expect_cause(struct kunit *test, struct fake *fake, struct perf_event *leader,
+			 u64 config, const char *cause)
+{
+	EXPECT_REFUSED(test, staged_try(fake, config, leader));
+	EXPECT_CONTAINS(test, sysfs_text(test, FAKE_NAME, "last_refusal"), cause);
+}
+
+static bool only_beside_its_like(struct arm_pmu *pmu, const struct armpmu_config *config,
+				 unsigned int index, const struct armpmu_config *const *taken)
+{
+	return !taken[0] || taken[0]->code == config->code;
+}
+
+static void each_refusal_has_its_own_cause(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test);
+	struct perf_event *leader = full_group(fake, FAKE_READS);
+
+	expect_cause(test, fake, leader, FAKE_READS, "needs 5 counters, and there are 4");
+	expect_cause(test, fake, leader, FAKE_READS | FAKE_PAIRED, "no pair");
+	expect_cause(test, fake, NULL, FAKE_READS | FAKE_BANK(3), "no counter can count it");
+	leader = staged_open(fake, FAKE_READS | FAKE_SHARED(1), NULL);
+	expect_cause(test, fake, leader, FAKE_READS | FAKE_SHARED(2), "disagrees on a filter");
+}
+
+static void a_refusal_tells_a_fixed_counter_from_a_rule(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .ops.place = only_beside_its_like, .desc.banks = {
+		{ 0, 2, 32 }, { 7, 1, 64, true, .code = FAKE_CYCLES } });
+
+	expect_cause(test, fake, staged_open(fake, FAKE_CYCLES, NULL), FAKE_CYCLES,
+		     "needs 2 counters of its kind, and there is 1");
+	expect_cause(test, fake, staged_open(fake, FAKE_READS, NULL), FAKE_WRITES,
+		     "beside the rest of its group");
 }
 
 static void software_members_take_no_counter(struct kunit *test)
@@ -157,6 +194,8 @@ static void perf_multiplexes_the_excess(struct kunit *test)
 
 static struct kunit_case group_cases[] = {
 	KUNIT_CASE(one_more_than_fits_is_refused),
+	KUNIT_CASE(each_refusal_has_its_own_cause),
+	KUNIT_CASE(a_refusal_tells_a_fixed_counter_from_a_rule),
 	KUNIT_CASE(software_members_take_no_counter),
 	KUNIT_CASE(a_group_stays_on_one_pmu),
 	KUNIT_CASE(only_disabled_siblings_go_uncounted),

@@ -10,6 +10,8 @@
 
 #define FIELDS(...)	((const struct armpmu_field[]) { __VA_ARGS__, {} })
 #define EVENTS(...)	((const struct armpmu_event[]) { __VA_ARGS__, {} })
+#define METRICS(...)	((const struct armpmu_metric[]) { __VA_ARGS__, {} })
+#define SUM(sum)	METRICS(ARMPMU_BANDWIDTH("flow", sum, 1, "Bytes"))
 #define CODE_FIELD	ARMPMU_CODE_FIELD("event", 0, 7)
 
 static void expect_nothing_left(struct kunit *test, struct fake *fake)
@@ -197,6 +199,24 @@ static const struct contradiction {
 	  { .desc.events = { EVENTS({ "scaled", 1, .scale = "1/1000" }) } } },
 	{ "a code wider than its field", "\"big\"",
 	  { .desc.events = { EVENTS(ARMPMU_EVENT("big", 0x100)) } } },
+	{ "help of two lines", "\"wordy\"",
+	  { .desc.events = { EVENTS(ARMPMU_EVENT("wordy", 1, .help = "One\nTwo")) } } },
+	{ "a metric's name with a dot", "\"a.help\"",
+	  { .desc.metrics = METRICS(ARMPMU_BANDWIDTH("a.help", "reads", 1, "Bytes")) } },
+	{ "a metric's name twice", "\"twin\" stands",
+	  { .desc.metrics = METRICS(ARMPMU_BANDWIDTH("twin", "reads", 1, "Bytes"),
+				    ARMPMU_BANDWIDTH("twin", "writes", 1, "Bytes")) } },
+	{ "a metric of no kind", "either whole or bytes",
+	  { .desc.metrics = METRICS(ARMPMU_BANDWIDTH("flow", "reads", 0, "Bytes")) } },
+	{ "a metric without help", "line of help",
+	  { .desc.metrics = METRICS(ARMPMU_BANDWIDTH("flow", "reads", 1, NULL)) } },
+	{ "a ratio to an unknown event", "no sum",
+	  { .desc.metrics = METRICS(ARMPMU_RATIO("hits", "reads", "lookups", "Hits")) } },
+	{ "a metric without a sum", "no sum", { .desc.metrics = SUM(NULL) } },
+	{ "a sum of an unknown event", "no sum", { .desc.metrics = SUM("reads + raeds") } },
+	{ "a sum with no such field", "no sum", { .desc.metrics = SUM("reads,port=1") } },
+	{ "a sum that ends in a sign", "no sum", { .desc.metrics = SUM("reads + ") } },
+	{ "a product for a sum", "no sum", { .desc.metrics = SUM("reads * writes") } },
 	{ "no events", "events:", .spoil = drop_events },
 	{ "a number of interrupts but no list", "irqs:", { .nr_irqs = 1 }, drop_irq_list },
 	{ "interrupt zero", "irqs[0]", { .nr_irqs = 1 }, list_irq_zero },

@@ -96,7 +96,7 @@ MACHINES = {
                                 "block_that_stays_off_gains_nothing"),
         events=(IMX93_READS, DSU_READS, "imx9_ddr0/eddrtq_pm_rd_beat_filt/",
                 "meson_ddr_bw/total_rw_bytes/", "meson_ddr_bw/chan_1_rw_bytes,arm=1/"),
-        reads=((IMX93_READS, 16), (DSU_READS, 32))),
+        reads=((IMX93_READS, 16), (DSU_READS, 64))),
     # Mainline freezes the counters at each overflow, and leaves the cycles running at the end.
     "imx93": Machine("virt-socs", ("imx9",), INTERRUPTS, qemu_args=QUIET_MESON,
                      mainline_fails=("bursts_across_wraps", "only_while_enabled")),

@@ -138,8 +138,8 @@ TEST_F(count, loads_reach_memory)
 	perf_disable(fd);
 
 	/* The 512 KiB cache may have the end of the buffer at first, and has dirty lines. */
-	EXPECT_LE(passes * lines - lines / 8, perf_count(fd));
-	EXPECT_GE(passes * lines + lines / 4, perf_count(fd));
+	EXPECT_LE(passes * lines - lines / 8, perf_count(fd) << pmu->kind->long_lines);
+	EXPECT_GE(passes * lines + lines / 4, perf_count(fd) << pmu->kind->long_lines);
 }
 
 TEST_F(count, more_events_than_counters_take_turns)

@@ -85,7 +85,7 @@ const struct pmu_kind kind_dmc620_twin = DMC620("arm_dmc620_c410");
 
 const struct pmu_kind kind_dsu = {
 	{ "arm_dsu_0" }, { "armpmu_dsu", "arm_dsu_pmu" }, 6, 16000000000,
-	.quiet = { 0x1a, 0x70 }, .reads = 0x2a,
+	.quiet = { 0x1a, 0x70 }, .reads = 0x2a, .long_lines = true,
 };
 
 /* A selector past the register's field, a tied one with no counter, and a counter too many. */

@@ -23,6 +23,8 @@ struct pmu_kind {
 	uint32_t quiet[2];
 	/* An event for each line that is read from memory. */
 	uint32_t reads;
+	/* It counts lines of twice the size that the lab's caches have. */
+	bool long_lines;
 	/* Configurations that select nothing, ended by zero. */
 	uint64_t unknown[4];
 	/* Write perf's terms for one of the model's events. By default it is all of "config". */
