@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The guest's file system: Debian's perf and busybox, the lab's programs and the selftests."""
+"""The guest's file system: Debian's perf and busybox, armpmu, the lab's programs, selftests."""
 
 import re
 import shutil
@@ -13,6 +13,7 @@ from lab.images.kernel import CROSS_COMPILE
 
 DEBIAN_ARCH = {"arm": "armhf", "arm64": "arm64"}
 ROOTFS = LAB / "rootfs"
+TOOL = REPO / "tools/armpmu"
 SELFTESTS = "tools/testing/selftests"
 
 
@@ -54,6 +55,16 @@ def lab_programs(arch: str) -> Path:
     return cached("programs", [arch, ROOTFS], f"building the lab's programs for {arch}", fill)
 
 
+def tool(arch: str) -> Path:
+    """A root folder with the armpmu program, linked statically, in /usr/bin."""
+    def fill(stage: Stage, root: Path) -> None:
+        stage.run("make", "-C", TOOL, f"CROSS_COMPILE={CROSS_COMPILE[arch]}", "LDFLAGS=-static -s",
+                  "CFLAGS=-O2 -Wall -Wextra -Werror", f"O={root}", f"DESTDIR={root}", "prefix=/usr",
+                  "install", "clean", "-j1")
+
+    return cached("tool", [arch, TOOL], f"building the armpmu program for {arch}", fill)
+
+
 def selftests(arch: str) -> Path:
     """A root folder with the selftests in /selftests, as kselftest builds and installs them."""
     ours = REPO / SELFTESTS / "armpmu"
@@ -79,4 +90,4 @@ def roots(arch: str) -> list[Path]:
     """The folders that make up every guest."""
     return [debian_programs(arch, ["linux-perf", "busybox-static"],
                             ["usr/bin/perf", "usr/bin/busybox"]),
-            lab_programs(arch), selftests(arch)]
+            lab_programs(arch), tool(arch), selftests(arch)]

@@ -168,9 +168,9 @@ static const struct armpmu_event cci5xx_global_events[] = {
 
 static const struct armpmu_metric cci400_metrics[] = {
 	ARMPMU_BANDWIDTH("read", CCI400_ACE_PORTS("si_rrq_hs_inner_or_outershareable"), 64,
-			 "The clusters' shareable reads, taken as lines of 64 bytes"),
+			 "CPU reads, at 64 bytes each"),
 	ARMPMU_BANDWIDTH("write", CCI400_ACE_PORTS("si_wrq_hs_inner_or_outershare_wback_wclean"),
-			 64, "The clusters' shareable write-backs, taken as lines of 64 bytes"),
+			 64, "CPU write-backs, at 64 bytes each"),
 	{ }
 };
 

@@ -63,11 +63,10 @@ static const struct armpmu_event l310_events[] = {
 	{ }
 };
 
-/* The first two share a pair of events. Any more would leave each fewer turns on the counters. */
+/* These take both counters. Any more would take turns, and make the hit ratio an estimate. */
 static const struct armpmu_metric l2x0_metrics[] = {
 	ARMPMU_RATIO("hit_ratio", "drhit", "drreq", "Data reads that hit"),
-	ARMPMU_BANDWIDTH("read", "drreq - drhit", 32, "Lines fetched by data reads that miss"),
-	ARMPMU_BANDWIDTH("write", "co", 32, "Lines evicted to memory"),
+	ARMPMU_BANDWIDTH("read", "drreq - drhit", 32, "Data reads that miss"),
 	{ }
 };
 

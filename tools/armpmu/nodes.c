@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find hardware that a backend could drive but does not, and say why. */
+#include <fnmatch.h>
+#include <ftw.h>
+#include <sys/klog.h>
+
+#include "armpmu.h"
+
+#define DEVICE_TREE	"/sys/firmware/devicetree/base"
+#define PLATFORM	"/sys/bus/platform"
+
+#define SYSLOG_ACTION_READ_ALL		3
+#define SYSLOG_ACTION_SIZE_BUFFER	10
+
+/* A backend that is not in the kernel cannot tell what it is for, so this has to. */
+static const struct backend {
+	const char *option;
+	/* Its platform driver and module. One that can only be built in has none. */
+	const char *module;
+	/* Patterns for a compatible, or for the modalias of a device without a node. */
+	const char *ids;
+} backends[] = {
+	{ "CPU", NULL, "arm,armv8-pmuv3 arm,cortex-*-pmu arm,neoverse-*-pmu arm,c1-*-pmu" },
+	{ "CPU", NULL, "arm,rainier-pmu apple,*-pmu brcm,vulcan-pmu cavium,thunder-pmu" },
+	{ "CPU", NULL, "nvidia,carmel-pmu nvidia,denver-pmu samsung,mongoose-pmu" },
+	{ "CCI", "armpmu_cci", "arm,cci-*-pmu*" },
+	{ "CSPMU", "armpmu_cspmu", "arm,coresight-pmu platform:arm-cs-arch-pmu" },
+	{ "DMC620", "armpmu_dmc620", "acpi:ARMHD620:*" },
+	{ "DSU", "armpmu_dsu", "arm,dsu-pmu acpi:ARMHD500:*" },
+	{ "IMX8_DDR", "armpmu_imx8_ddr", "fsl,imx8*-ddr-pmu fsl,imx8dxl-db-pmu" },
+	{ "IMX9_DDR", "armpmu_imx9_ddr", "fsl,imx9[1345]-ddr-pmu" },
+	{ "L2X0", "armpmu_l2x0", "arm,l220-cache *pl310-cache marvell,tauros3-cache" },
+	{ "MESON_DDR", "armpmu_meson_ddr", "amlogic,g12[ab]-ddr-pmu amlogic,sm1-ddr-pmu" },
+	{ "MMDC", NULL, "fsl,imx6q-mmdc fsl,imx6qp-mmdc" },
+	{ "RPI_AXI", "armpmu_rpi_axi", "brcm,bcm2*-axiperf" },
+	{ "SMMU_PMCG", "armpmu_smmu_pmcg", "arm,smmu-v3-pmcg platform:arm-smmu-v3-pmcg" },
+};
+
+/* nftw() passes nothing of the caller's to its function. */
+static char **nodes_with_devices;
+static char **findings;
+
+/* The file is a list of strings, each of which ends with a NUL. */
+static const struct backend *backend_for(const char *file)
+{
+	size_t size;
+	const char *ids = read_file(file, &size);
+
+	for (const char *id = ids; ids && id < ids + size; id += strlen(id) + 1)
+		for (size_t i = 0; i < ARRAY_SIZE(backends); i++)
+			for (char **pattern = split(backends[i].ids, " "); *pattern; pattern++)
+				if (!fnmatch(*pattern, id, 0))
+					return &backends[i];
+	return NULL;
+}
+
+/* The last thing that was logged about a device, but for the driver core's own summary. */
+static const char *last_complaint(const char *device)
+{
+	int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
+	const char *prefix = format(" %s: ", device), *found = NULL;
+	char *log, *line;
+
+	if (size <= 0)
+		return NULL;
+	log = resize(NULL, size + 1, 1);
+	size = klogctl(SYSLOG_ACTION_READ_ALL, log, size);
+	log[size < 0 ? 0 : size] = '\0';
+	while ((line = strsep(&log, "\n")))
+		if (strstr(line, prefix) && !(found && strstr(line, "probe with driver")))
+			found = strstr(line, prefix) + strlen(prefix);
+	return found;
+}
+
+static char *why_not_driven(const char *device, const struct backend *backend)
+{
+	const char *driver = realpath(format(PLATFORM "/devices/%s/driver", device), NULL);
+	const char *complaint = last_complaint(device);
+
+	if (driver)
+		return format("the driver %s has it, in place of CONFIG_ARMPMU_%s",
+			      strrchr(driver, '/') + 1, backend->option);
+	if (backend->module && access(format(PLATFORM "/drivers/%s", backend->module), F_OK))
+		return format("%s is not loaded, or CONFIG_ARMPMU_%s is off", backend->module,
+			      backend->option);
+	if (complaint)
+		return format("its probe failed: %s", complaint);
+	if (!backend->module)
+		return format("CONFIG_ARMPMU_%s is off, or its probe failed", backend->option);
+	return "its probe failed or waits; see dmesg, and devices_deferred in debugfs";
+}
+
+static void check_device(const char *device)
+{
+	const char *path = format(PLATFORM "/devices/%s", device);
+	char *node = realpath(format("%s/of_node", path), NULL);
+	const struct backend *backend;
+
+	backend = backend_for(node ? format("%s/compatible", node) : format("%s/modalias", path));
+	if (!backend)
+		return;
+	if (node)
+		append(&nodes_with_devices, node);
+	/* Each PMU puts a device of its class below the hardware's. */
+	if (access(format("%s/armpmu", path), F_OK))
+		append(&findings, format("%s is not driven: %s", device,
+					 why_not_driven(device, backend)));
+}
+
+static int check_node(const char *node, const struct stat *stat, int kind, struct FTW *walk)
+{
+	const char *status;
+
+	(void)stat;
+	(void)walk;
+	if (kind != FTW_D || !backend_for(format("%s/compatible", node)))
+		return 0;
+	for (char **known = nodes_with_devices; known && *known; known++)
+		if (!strcmp(*known, node))
+			return 0;
+
+	status = read_file(format("%s/status", node), NULL) ?: "okay";
+	append(&findings, format("%s is not driven: %s", node + strlen(DEVICE_TREE),
+				 strncmp(status, "ok", 2) ? format("its status is \"%s\"", status) :
+				 "no driver of a node above it has made it a device"));
+	return 0;
+}
+
+/* Return how many there are. */
+int show_undriven_nodes(void)
+{
+	int count = 0;
+
+	for (char **device = list_folder(PLATFORM "/devices"); *device; device++)
+		check_device(*device);
+	if (nftw(DEVICE_TREE, check_node, 16, FTW_PHYS) && errno != ENOENT)
+		err(EXIT_FAILURE, DEVICE_TREE);
+
+	for (; findings && findings[count]; count++)
+		puts(findings[count]);
+	return count;
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A row for each metric, with a bar and a history. Any VT100 will do, so there is no curses. */
+#include <math.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <termios.h>
+
+#include "screen.h"
+
+/* The other screen, with no cursor and no wrapping of long lines. */
+#define ENTER		"\033[?1049h\033[?25l\033[?7l\033[H\033[J"
+#define LEAVE		"\033[?7h\033[?25h\033[?1049l"
+#define NEW_LINE	"\r\n\033[K"
+#define HOME		"\033[H\033[K"
+#define CLEAR_BELOW	"\033[J"
+
+#define HISTORY		60
+#define MAX_BAR		40
+#define MIN_BAR		4
+/* What show_value() writes, and a mark. */
+#define VALUE_COLUMNS	15
+/* A bandwidth below this is not blown up to fill its bar. */
+#define MIN_PEAK	1.0
+
+static const char * const block_levels[] = {
+	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"
+};
+static const char * const ascii_levels[] = { "_", ".", ":", "-", "=", "+", "*", "#" };
+
+#define LEVELS		((int)ARRAY_SIZE(ascii_levels))
+
+static struct termios saved;
+static bool has_keyboard, has_utf8;
+/* The newest comes last. */
+static double (*histories)[HISTORY];
+
+static const char *locale_name(void)
+{
+	static const char * const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+
+	/* A board often has no locales for setlocale() to load. */
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		if (*(getenv(variables[i]) ?: ""))
+			return getenv(variables[i]);
+	return "C";
+}
+
+void screen_take(void)
+{
+	has_utf8 = strcasestr(locale_name(), "utf-8") || strcasestr(locale_name(), "utf8");
+	has_keyboard = !tcgetattr(STDIN_FILENO, &saved);
+	if (has_keyboard) {
+		struct termios keys = saved;
+
+		keys.c_lflag &= ~(ICANON | ECHO);
+		keys.c_cc[VMIN] = 1;
+		keys.c_cc[VTIME] = 0;
+		tcsetattr(STDIN_FILENO, TCSANOW, &keys);
+	}
+	fputs(ENTER, stdout);
+}
+
+void screen_give_back(void)
+{
+	/* On a terminal with only one screen, the prompt then comes below the last row. */
+	fputs(NEW_LINE LEAVE, stdout);
+	fflush(stdout);
+	if (has_keyboard)
+		tcsetattr(STDIN_FILENO, TCSANOW, &saved);
+}
+
+void screen_remember(const struct meter *meter)
+{
+	bool first = !histories;
+
+	histories = histories ?: resize(NULL, meter->nr_metrics, sizeof(*histories));
+	for (size_t i = 0; i < meter->nr_metrics; i++) {
+		for (int n = 0; n < HISTORY - 1; n++)
+			histories[i][n] = first ? NAN : histories[i][n + 1];
+		histories[i][HISTORY - 1] = meter->metrics[i].value;
+	}
+}
+
+/* @room is the number of columns for the bar and the history. */
+static void draw_graphs(const struct metric *metric, const double *history, int room)
+{
+	const char * const *levels = has_utf8 ? block_levels : ascii_levels;
+	int bar = MIN((room - 3) / 2, MAX_BAR), past = MIN(room - 3 - bar, HISTORY);
+	double full = metric->whole ? 100 : MIN_PEAK;
+
+	if (bar < MIN_BAR)
+		return;
+	for (int n = HISTORY - past; n < HISTORY; n++)
+		if (history[n] > full)
+			full = history[n];
+
+	putchar('[');
+	for (int n = 0; n < bar; n++)
+		fputs(n + 0.5 < metric->value / full * bar ? levels[LEVELS - 1] : " ", stdout);
+	fputs("] ", stdout);
+	for (int n = HISTORY - past; n < HISTORY; n++) {
+		double level = history[n] / full * (LEVELS - 1) + 0.5;
+
+		fputs(isnan(level) ? " " : levels[(int)level], stdout);
+	}
+}
+
+static void draw_row(const struct meter *meter, size_t i, int columns)
+{
+	const struct metric *metric = &meter->metrics[i];
+	int width = MAX(MIN(meter->title_width, columns - VALUE_COLUMNS), 1);
+	int excess = (int)strlen(metric->title) - width;
+
+	/* Titles differ most at their ends. */
+	if (excess > 0)
+		printf(NEW_LINE "<%s", metric->title + excess + 1);
+	else
+		printf(NEW_LINE "%-*s", width, metric->title);
+	show_value(stdout, metric);
+	putchar(metric->lost ? '!' : metric->counted < 1 ? '~' : ' ');
+	draw_graphs(metric, histories[i], columns - width - VALUE_COLUMNS);
+}
+
+void screen_draw(const struct meter *meter, double delay)
+{
+	struct winsize size = {};
+	size_t rows, shown;
+	char title[80];
+	int columns;
+
+	/* A serial line does not know its size. */
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	columns = size.ws_col ?: 80;
+	rows = MAX(size.ws_row ?: 24, 2);
+
+	snprintf(title, sizeof(title), "q quits  ~ scaled  ! events lost  every %g s", delay);
+	printf(HOME "%.*s", columns, title);
+	shown = meter->nr_metrics < rows ? meter->nr_metrics : rows - 2;
+	for (size_t i = 0; histories && i < shown; i++)
+		draw_row(meter, i, columns);
+	if (shown < meter->nr_metrics)
+		printf(NEW_LINE "%zu more; -m chooses", meter->nr_metrics - shown);
+	/* From the last column, clearing would take the last character with it. */
+	if (histories && shown + 1 < rows && shown == meter->nr_metrics)
+		fputs(NEW_LINE CLEAR_BELOW, stdout);
+	fflush(stdout);
+}
