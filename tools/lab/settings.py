@@ -47,7 +47,7 @@ TARGETS = {
     "uninstall": Target("ship.install:uninstall", "take it out again"),
     "patches": Target("ship.patches:main", "a series for git am, or with KERNEL=7.3 for review",
                       "KERNEL"),
-    "deb": Target("ship.deb:main", "DKMS and conformance packages, in out/"),
+    "deb": Target("ship.deb:main", "DKMS, armpmu and conformance packages, in out/"),
     "help": Target("settings:show_help", "this text"),
 }
 

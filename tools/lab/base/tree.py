@@ -15,10 +15,13 @@ CODE = ["arch", "drivers", "include"]
 SAMPLES = "samples"
 SELFTESTS = "tools/testing/selftests"
 BINDINGS = "Documentation/devicetree/bindings"
+TOOL = "tools/armpmu"
+PERF = "tools/perf"
+PERF_JSON = f"{PERF}/pmu-events/arch/arm64/armpmu"
 #: All that "make install" copies.
-INSTALLED = [*CODE, "Documentation", SAMPLES, SELFTESTS]
+INSTALLED = [*CODE, "Documentation", SAMPLES, SELFTESTS, TOOL, PERF]
 #: A kernel builds without these, and vendors' trees often lack them.
-OPTIONAL = ["Documentation", SAMPLES, SELFTESTS]
+OPTIONAL = ["Documentation", SAMPLES, SELFTESTS, PERF]
 SAMPLE = f"{SAMPLES}/armpmu"
 #: This is QEMU's code, and has no place in a kernel.
 SAMPLE_MODEL = REPO / SAMPLE / "model"
@@ -49,8 +52,15 @@ HOOKS = [
           "\t\t.suppress_bind_attrs = IS_ENABLED(CONFIG_ARMPMU_MMDC),\n"),
 ]
 
+#: perf would look for any PMU that it has not been told of under "uncore_" and its name.
+PERF_HOOK = after(f"{PERF}/pmu-events/jevents.py", "          'imx8_ddr': 'imx8_ddr',\n", "".join(
+    f"          '{unit}': '{unit}',\n" for unit in (
+        "CCI_400", "CCI_400_r1", "CCI_500", "CCI_550", "arm_cspmu", "arm_dmc620", "arm_dsu",
+        "imx8_db", "meson_ddr_bw", "rpi_axi_pmu", "smmuv3_pmcg")))
+
 ALL_HOOKS = [
     *HOOKS,
+    PERF_HOOK,
     after("Documentation/admin-guide/perf/index.rst", "   arm-cmn\n", "   armpmu/index\n"),
     after("Documentation/dev-tools/index.rst", "   kunit/index\n", "   armpmu/index\n"),
     after("Documentation/driver-api/index.rst", "   acpi/index\n", "   armpmu/index\n"),

@@ -6,14 +6,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from lab.base import debian, sources
+from lab.base import debian, sources, tree
 from lab.base.cache import (CACHE, JOBS, LAB, REPO, Stage, cached, digest, files_in, lock,
                             write_if_changed)
 from lab.images.kernel import CROSS_COMPILE
 
 DEBIAN_ARCH = {"arm": "armhf", "arm64": "arm64"}
 ROOTFS = LAB / "rootfs"
-TOOL = REPO / "tools/armpmu"
+TOOL = REPO / tree.TOOL
 SELFTESTS = "tools/testing/selftests"
 
 

@@ -59,7 +59,12 @@ def conformance_package(out: Path, arch: str) -> Path:
                     {"usr/bin/armpmu-conformance": program.read_bytes()})
 
 
+def tool_package(out: Path, arch: str) -> Path:
+    return _package(out, "armpmu", guest.DEBIAN_ARCH[arch], {},
+                    {"usr/bin/armpmu": (guest.tool(arch) / "usr/bin/armpmu").read_bytes()})
+
+
 def main(settings: Settings) -> int:
-    print(dkms_package(OUT), *(conformance_package(OUT, arch) for arch in guest.DEBIAN_ARCH),
-          sep="\n")
+    print(dkms_package(OUT), *(package(OUT, arch) for package in (tool_package, conformance_package)
+                               for arch in guest.DEBIAN_ARCH), sep="\n")
     return 0

@@ -25,6 +25,8 @@ NOT_APPLICABLE = {
     f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.
     tree.SELFTESTS: ["BIT_MACRO", "CAMELCASE"],
+    tree.TOOL: ["BIT_MACRO", "CAMELCASE", "PREFER_DEFINED_ATTRIBUTE_MACRO", "PREFER_KERNEL_TYPES",
+                "VOLATILE"],
     f"{tree.SAMPLE}/model": ["CAMELCASE", "PREFER_KERNEL_TYPES"],
     "tools/lab": ["CAMELCASE", "NEW_TYPEDEFS", "PREFER_DEFINED_ATTRIBUTE_MACRO",
                   "PREFER_KERNEL_TYPES", "SSCANF_TO_KSTRTO", "STRCPY", "VOLATILE"],

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+"""From counts to answers: the armpmu program, perf's JSON, and the manual's own commands."""
+
+from collections.abc import Iterator
+
+from lab.suites import Case
+from lab.suites.answers import commands, manual, metrics, perf_json
+
+
+def cases(version: str) -> Iterator[Case]:
+    for part in (metrics, commands, perf_json, manual):
+        yield from part.cases(version)

@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the armpmu program says, to good input and to bad."""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Iterator
+
+from lab.base.cache import REPO
+from lab.base.tap import Result, check
+from lab.images import guest
+from lab.machine.boot import Boot
+from lab.suites import Case
+from lab.suites.answers import script
+
+#: A command, its status, and a regular expression for all that it prints.
+Expected = list[tuple[str, int, str]]
+
+REST = r"[^\n]*\n"
+ANY = r"(?s:.*)"
+NOBODY = "echo nobody:x:9:9::/:/bin/sh >/etc/passwd; su nobody -c"
+
+
+def _error(command: str, status: int, words: str) -> tuple[str, int, str]:
+    return command, status, f"armpmu: [^\n]*{words}{REST}"
+
+
+def _why(event: str, words: str) -> tuple[str, int, str]:
+    return f"armpmu why '{event}'", 1, f"[^\n]*{words}{REST}"
+
+
+LISTING: Expected = [
+    ("armpmu list l2c_310", 0,
+     r"l2x0 \(l2c_310\): 2 counters of at least 32 bits, with an interrupt, .* CPU 0\n"
+     rf"  metric  hit_ratio +Data reads that hit \(%\)\n{ANY}  event +drreq +Data read lookups\n{ANY}"),
+    ("armpmu list", 0, rf"CCI_400_r1: 5 counters{ANY}si_rrq_hs_any,source=\? +Read requests\n{ANY}"
+                       rf"armv7_cortex_a15: 7 counters .* CPUs 0-1\n{ANY}  fields  event\n"),
+    (f"{NOBODY} 'armpmu list l2x0'", 0, f"l2x0 {ANY}"),
+    _error("armpmu list l2x0 l3", 1, 'no PMU "l3"'),
+    _error("armpmu list --perf-json l2x0", 1, "no identifier"),
+]
+
+MEASURING: Expected = [
+    ("armpmu stat -m 'l2*' sh -c 'memwalk 1M 1; exit 7'", 7,
+     rf"l2x0/hit_ratio +[\d.]+ % {REST}l2x0/read +[\d.]+ MB/s +[\d.]+ MB {REST}[\d.]+ sec{REST}"),
+    ("armpmu stat -m hit_ratio sh -c 'kill -INT $PPID; kill -TERM $$'", 143, f"l2x0/{REST}{REST}"),
+    ("armpmu stat -j -o out -m write echo hello && cat out", 0,
+     r'hello\n\{"time".*"name": "write".*"lost": false\}\]\}\n'),
+    ("armpmu top -n 2 -d 0.1 -m l2x0/read", 0, rf"( +[\d.]+ l2x0/read +[\d.]+ MB/s\n){{2}}"),
+    ("armpmu top -n 3 -d 0.1 -j", 0, r'(\{"time".*\}\n){3}'),
+    ("armpmu top -o rival & sleep 2; armpmu stat -m hit_ratio sleep 1; kill $!; wait", 0,
+     rf"l2x0/hit_ratio .*\(scaled from \d+%\)\n{ANY}"),
+    _error("armpmu stat no-such-program", 127, "cannot run no-such-program"),
+    _error("armpmu stat", 2, "needs a command"),
+    _error("armpmu stat -m read,raed true", 1, 'no metric "raed"'),
+    ("echo kept >out; armpmu stat -o out -m raed true 2>/dev/null; cat out", 0, "kept\n"),
+    _error("armpmu stat -o /no/file true", 1, "cannot write to /no/file"),
+    _error("armpmu stat -o /dev/full true", 1, "cannot write the output"),
+    _error("armpmu stat -d 1 true", 2, "no option -d"),
+    _error("armpmu top -m raed", 1, "no metric"),
+    _error("armpmu top -d nan", 2, "not from 0.01"),
+    _error("armpmu top -n -1", 2, "not a number"),
+    _error("armpmu top -n", 2, "needs a value"),
+    _error("armpmu tpo", 2, "is not list, stat, top or why"),
+    *(_error(f"{NOBODY} 'armpmu {command}'", 1, "needs root or CAP_PERFMON")
+      for command in ("stat true", "top", "why l2x0/drreq/")),
+]
+
+CAUSES: Expected = [
+    ("armpmu why '{l2x0/drreq/,l2c_310/event=2/}' memwalk 128K 9", 0,
+     rf"(l2\S+ works: it counted [1-9]\d* events.\n){{2}}"),
+    ("armpmu why cycles", 0, f"cycles works{REST}"),
+    _why("{l2x0/drreq/,l2x0/drhit/,l2x0/co/}", "needs 3 counters, and there are 2"),
+    _why("{cycles,l2x0/co/}", "its group has an event of armv7_cortex_a15"),
+    _why("l2x0/drreq/u", "cannot exclude anything"),
+    _why("l2x0/event=0/u", "the code 0x0 is unknown"),
+    _why("l2x0/drreq,period=9/", "cannot sample"),
+    _why("CCI_400_r1/event=0x1f,source=1/", "source 1 has no event 0x1f"),
+    _why("l2x0/irhit/", "zero: the PMU counts other traffic, so this event did not happen"),
+    _why("CCI_400_r1/si_rrq_hs_any,source=1/", "zero: .* nothing had this code, port or filter"),
+    ("perf stat -a -e l2x0/co/D,l2x0/wa/D sh -c 'armpmu why l2x0/drreq/ >out' 2>/dev/null; cat out",
+     0, f"l2x0/drreq/ stays at zero: other events hold all the counters{REST}"),
+    _why("l2x0/dreq/", 'l2x0 has no event or field "dreq"'),
+    _why("l3/drreq/", 'no PMU "l3"'),
+    _why("drreq", "as in l2x0/drreq/"),
+    _why("l2x0/drreq", "with two slashes"),
+    _why("l2x0/drreq,drhit/", "names two events"),
+    _why("l2x0/event=16/", "only 4 bits"),
+    _why("l2x0/event=-1/", "is no number"),
+    _why("CCI_400_r1/si_rrq_hs_any/", 'needs ",source=N"'),
+    _error("armpmu why l2x0/co/,l2x0/wa/", 2, "a group in braces"),
+]
+
+SCREEN = r"\x1b\[\?1049h\x1b\[\?25l{}\x1b\[\?25h\x1b\[\?1049l"
+
+
+def _on_terminal(size: str, options: str, signal: str = "") -> str:
+    """The command's own serial port is a terminal. Its settings must come back."""
+    return (f"port=/dev/$LAB_PORT; sleep 1; stty -F $port {size} icanon; was=$(stty -F $port -g); "
+            f"armpmu top -d 0.1 {options} <$port >$port & "
+            f"{f'sleep 3; kill -{signal} $!;' if signal else ''} "
+            'wait $! && [ "$was" = "$(stty -F $port -g)" ]')
+
+
+TERMINAL: Expected = [
+    (_on_terminal("cols 100 rows 24", "", "INT"), 0,
+     SCREEN.format(rf"{ANY}\x1b\[Kl2x0/hit_ratio +[\d.]+ % +\[[# ]{{33}}\] [ _.:=+*#-]{{33}}\n{ANY}")),
+    (_on_terminal("cols 25 rows 4", "-n 1"), 0,
+     SCREEN.format(rf"{ANY}\x1b\[K<0_r1/read +[\d.]+ MB/s \n{ANY}2 more; -m chooses{ANY}")),
+]
+
+UNDRIVEN: Expected = [
+    ("armpmu list | grep 'not driven'", 0,
+     r"c010000\.\S+ is not driven: its probe failed: [^\n]*all ones[^\n]*\n"
+     r'/soc/pmu@c600000 is not driven: its status is "disabled"\n'),
+    _why("CCI_400_r1/si_rrq_hs_any,source=0/", "zero: the PMU sees no CPU traffic.* firmware"),
+    ("rmmod armpmu_cci; armpmu list | grep c099000", 0,
+     f"c099000.pmu is not driven: armpmu_cci is not loaded{REST}"),
+]
+
+NO_PMU: Expected = [
+    _error("armpmu list", 1, "no PMU that armpmu drives"),
+    _error("armpmu stat true", 1, "no PMU of this machine has a metric"),
+    _error("armpmu top", 1, "no PMU of this machine has a metric"),
+    _error("armpmu why l2x0/drreq/", 1, 'no PMU "l2x0"'),
+    _error("armpmu why cycles", 1, "no CPU PMU"),
+]
+
+OTHER_DRIVERS: Expected = [
+    ("armpmu list", 1, rf"{ANY}c099000.pmu is not driven: the driver ARM-CCI PMU has it{ANY}"),
+    _why("l2c_310/drreq/u", 'its driver says only "Invalid argument"'),
+]
+
+ON_ARM64: Expected = [
+    _why("{imx8_ddr0/axid-read,axi_id=1/,imx8_ddr0/axid-write,axi_id=2/}", "disagrees on a filter"),
+    _why("armv8_pmuv3/event=0x1e/", "CHAIN counts nothing alone"),
+    ("armpmu list smmuv3_pmcg_c300 | grep -c 'metric  hit_ratio'", 0, "1\n"),
+    # NXP's own metric, with Debian's perf.
+    ("perf stat -M imx8mp_ddr_read.all memwalk 8M 4", 0, rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),
+    # The counters have no owner for a moment, and must go on counting afterwards.
+    ("armpmu stat -m imx8_ddr0/read "
+     "sh -c 'echo 0 >/sys/devices/system/cpu/cpu0/online; memwalk 8M 4'", 0,
+     rf"imx8_ddr0/read .* 4\d\.\d\d MB .*\(EVENTS WERE LOST\)\n{REST}"),
+]
+
+
+def _says(wanted: Boot, expected: Expected) -> Iterator[Result]:
+    for (command, status, pattern), ran in zip(
+            expected, script.run(wanted, [command for command, _, _ in expected])):
+        yield check(command, ran.status == status and bool(re.fullmatch(pattern, ran.output)),
+                    f"status {ran.status}: {ran.output[-600:]!r}")
+
+
+def _knows_every_backend() -> Iterator[Result]:
+    """The program has its own list of the hardware, for kernels that lack a backend."""
+    patterns = " ".join(re.findall(r'^\t\{ "\w+", \S+, "(.*)" \},$',
+                                   (guest.TOOL / "nodes.c").read_text(), re.MULTILINE)).split()
+    for source in sorted((REPO / "drivers/perf/armpmu/backends").glob("*.c")):
+        text = source.read_text()
+        ids = [*re.findall(r'(?:\.compatible = |MODEL\()"(.*?)"', text),
+               *(f"acpi:{name}:" for name in re.findall(r'\.id = "(.*?)"', text)),
+               *(f"platform:{name}" for name in re.findall(r'\{ \.name = "(.*?)" \}', text))]
+        unknown = [name for name in ids if not any(fnmatch.fnmatch(name, one) for one in patterns)]
+        if ids:
+            yield check(source.name, not unknown, str(unknown))
+
+
+def cases(version: str) -> Iterator[Case]:
+    a15 = functools.partial(Boot, "virt-a15", version=version)
+    for name, wanted, expected in [
+        ("commands", a15(), [*LISTING, *MEASURING, *CAUSES, *TERMINAL]),
+        ("commands-arm64", Boot("virt-vhe", version=version), ON_ARM64),
+        ("undriven", a15(qemu_args=("-set", "device.l2x0.all-ones=on",
+                                    "-set", "device.CCI_400_r1.niden=off"), dts="""
+            &soc { pmu@c600000 { compatible = "arm,coresight-pmu"; status = "disabled"; }; };"""),
+         UNDRIVEN),
+        ("no-pmu", Boot("virt-el1", version=version, dts="/ { /delete-node/ pmu; };"), NO_PMU),
+        ("other-drivers", a15(drivers="mainline"), OTHER_DRIVERS),
+    ]:
+        yield Case(name, functools.partial(_says, wanted, expected))
+    yield Case("knows-every-backend", _knows_every_backend)

@@ -1,0 +1,4 @@
+from collections.abc import Iterator
+from lab.suites import Case
+def cases(version: str) -> Iterator[Case]:
+    yield from ()

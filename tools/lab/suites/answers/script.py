@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Run several commands in one boot, and keep what each of them did."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lab.base import tree
+from lab.base.cache import LAB, REPO, LabError, Stage, cached
+from lab.images.kernel import CROSS_COMPILE
+from lab.machine import boot
+from lab.machine.boards import BOARDS
+from lab.machine.boot import Boot
+
+#: Time is a count of instructions, so turns on the counters do not depend on the host. At 32 ns
+#: each, memwalk takes about as long as it does without.
+STEADY = ("-icount", "shift=5,sleep=off")
+
+
+class Ran(NamedTuple):
+    output: str
+    status: int
+
+
+def _model_saw(arch: str) -> Path:
+    source, library = LAB / "workloads/model-saw.c", REPO / tree.SELFTESTS / "armpmu/lib"
+
+    def fill(stage: Stage, root: Path) -> None:
+        (root / "bin").mkdir()
+        stage.run(CROSS_COMPILE[arch] + "gcc", "-O2", "-Wall", "-Werror", "-static", "-pthread",
+                  "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-I", library, source,
+                  *(library / name for name in ("model.c", "perf.c", "system.c")),
+                  "-o", root / "bin/model-saw")
+
+    return cached("model-saw", [arch, source, library], f"building model-saw for {arch}", fill)
+
+
+def steady(wanted: Boot) -> Boot:
+    return dataclasses.replace(wanted, cpus=1, qemu_args=(*wanted.qemu_args, *STEADY))
+
+
+def run(wanted: Boot, commands: Sequence[str]) -> list[Ran]:
+    outcome = boot.run(dataclasses.replace(
+        wanted, roots=(*wanted.roots, _model_saw(BOARDS[wanted.board].arch)),
+        command="".join(f"{command}\necho \"@@ $?\"\n" for command in commands)))
+    ran = [Ran(output, int(status))
+           for output, status in re.findall(r"(.*?)@@ (\d+)\n", outcome.output, re.DOTALL)]
+    if outcome.failure or len(ran) != len(commands):
+        raise LabError(f"{outcome.failure or 'the script ended early'}; the kernel's log is "
+                       f"{outcome.log}, and the output ends with {outcome.output[-300:]!r}")
+    return ran
