@@ -112,8 +112,7 @@ static const struct armpmu_event ddr_controller_events[] = {
 	ARMPMU_BANDWIDTH("write", write, bytes, "Data written to DRAM" proviso), { } })
 #define DDR_BY_BYTES DDR_METRICS("axid-read,axi_mask=0xffff", "axid-write,axi_mask=0xffff", 1, "")
 /* A cycle moves four words. The widths are those that NXP's own metrics take. */
-#define DDR_BY_CYCLES(bits) \
-	DDR_METRICS("read-cycles", "write-cycles", (bits) / 2, ", if its bus has " #bits " bits")
+#define DDR_BUS(n) DDR_METRICS("read-cycles", "write-cycles", (n) / 2, ", if " #n " bits wide")
 
 /* The filter that this event obeys. */
 static enum ddr_filter ddr_filter_of(struct arm_pmu *pmu, const struct armpmu_config *config)
@@ -233,10 +232,12 @@ static int ddr_identify(struct arm_pmu *pmu)
 static int ddr_probe(struct platform_device *pdev)
 {
 	const struct ddr_model *model = of_device_get_match_data(&pdev->dev);
+	bool in_bytes = model->filter == DDR_SHARED_IN_BYTES;
 	struct armpmu_desc desc = {
 		.name = model->dram_block ? "imx8_db" : "imx8_ddr",
 		.identifier = model->identifier,
 		.ops = &ddr_ops,
+		.base = { devm_armpmu_ioremap(&pdev->dev, 0, DDR_SIZE) },
 		.priv = (void *)model,
 		.banks = {
 			{ .count = 1, .width = 32, .fixed = true, .pacer = true },
@@ -244,27 +245,23 @@ static int ddr_probe(struct platform_device *pdev)
 		},
 		.overflow = ARMPMU_STOPS_ALL,
 		/* Bytes on a 32-bit LPDDR4-4000 bus, or else a cycle at 2 GHz. */
-		.max_rate = model->filter == DDR_SHARED_IN_BYTES ? 16000000000 : 2000000000,
+		.max_rate = in_bytes ? 16000000000 : 2000000000,
 		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_WRITES_ZERO |
 			 ARMPMU_GATE_CLOCKS | ARMPMU_RUNTIME_PM |
-			 (model->filter == DDR_SHARED_IN_BYTES ? ARMPMU_ZERO_EACH_POLL : 0),
+			 (in_bytes ? ARMPMU_ZERO_EACH_POLL : 0),
 		.fields = ddr_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },
-		.events = {
-			model->filter == DDR_SHARED_IN_BYTES ? ddr_byte_events : ddr_burst_events,
-			model->dram_block ? NULL : ddr_controller_events,
-		},
+		.events[0] = in_bytes ? ddr_byte_events : ddr_burst_events,
+		.events[1] = model->dram_block ? NULL : ddr_controller_events,
 		.metrics = model->metrics,
 		.caps = ddr_caps[model->filter],
 		.identify = ddr_identify,
 	};
-	struct device *dev = &pdev->dev;
 
-	desc.base[0] = devm_armpmu_ioremap(dev, 0, DDR_SIZE);
 	if (IS_ERR(desc.base[0]))
 		return PTR_ERR(desc.base[0]);
 
-	return PTR_ERR_OR_ZERO(devm_armpmu_register(dev, &desc));
+	return PTR_ERR_OR_ZERO(devm_armpmu_register(&pdev->dev, &desc));
 }
 
 #define DDR_MODEL(_compatible, ...) \
@@ -273,9 +270,9 @@ static int ddr_probe(struct platform_device *pdev)
 static const struct of_device_id ddr_matches[] = {
 	DDR_MODEL("fsl,imx8-ddr-pmu", DDR_NO_FILTER),
 	DDR_MODEL("fsl,imx8m-ddr-pmu", DDR_SHARED),
-	DDR_MODEL("fsl,imx8mm-ddr-pmu", DDR_SHARED, "i.MX8MM", DDR_BY_CYCLES(32)),
-	DDR_MODEL("fsl,imx8mn-ddr-pmu", DDR_SHARED, "i.MX8MN", DDR_BY_CYCLES(16)),
-	DDR_MODEL("fsl,imx8mq-ddr-pmu", DDR_SHARED, "i.MX8MQ", DDR_BY_CYCLES(32)),
+	DDR_MODEL("fsl,imx8mm-ddr-pmu", DDR_SHARED, "i.MX8MM", DDR_BUS(32)),
+	DDR_MODEL("fsl,imx8mn-ddr-pmu", DDR_SHARED, "i.MX8MN", DDR_BUS(16)),
+	DDR_MODEL("fsl,imx8mq-ddr-pmu", DDR_SHARED, "i.MX8MQ", DDR_BUS(32)),
 	DDR_MODEL("fsl,imx8mp-ddr-pmu", DDR_SHARED_IN_BYTES, "i.MX8MP", DDR_BY_BYTES),
 	DDR_MODEL("fsl,imx8dxl-ddr-pmu", DDR_PER_COUNTER, "i.MX8DXL"),
 	DDR_MODEL("fsl,imx8dxl-db-pmu", DDR_PER_COUNTER, "i.MX8DXL", .dram_block = true),

@@ -136,7 +136,8 @@ ON_ARM64: Expected = [
     _why("armv8_pmuv3/event=0x1e/", "CHAIN counts nothing alone"),
     ("armpmu list smmuv3_pmcg_c300 | grep -c 'metric  hit_ratio'", 0, "1\n"),
     # NXP's own metric, with Debian's perf.
-    ("perf stat -M imx8mp_ddr_read.all memwalk 8M 4", 0, rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),
+    ("perf stat -a -M imx8mp_ddr_read.all memwalk 8M 4", 0,
+     rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),
     # The counters have no owner for a moment, and must go on counting afterwards.
     ("armpmu stat -m imx8_ddr0/read "
      "sh -c 'echo 0 >/sys/devices/system/cpu/cpu0/online; memwalk 8M 4'", 0,

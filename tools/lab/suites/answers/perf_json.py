@@ -126,7 +126,7 @@ def _perf_agrees(wanted: Boot) -> Iterator[Result]:
     witness, titles = metrics.BOARDS[wanted.board]
     listing, parsing, *runs = script.run(script.steady(wanted), [
         "perf-of-tree list --json", "perf-of-tree test 'PMU event'",
-        *(witness.around(f"perf-of-tree stat -j -M {_perfs_name(title)} {metrics.TOO_BIG}")
+        *(witness.around(f"perf-of-tree stat -a -j -M {_perfs_name(title)} {metrics.TOO_BIG}")
           for title in titles.split())])
     yield check("perf's own test of its tables passes", "Ok" in parsing.output and
                 "FAILED" not in parsing.output, parsing.output)
