@@ -73,6 +73,7 @@ int armpmu_refuse(struct arm_pmu *pmu, int err, const char *why, ...)
 {
 	struct armpmu_core *core = container_of(pmu, struct armpmu_core, pmu);
 	char text[sizeof(core->last_refusal)];
+	unsigned long flags;
 	va_list args;
 
 	va_start(args, why);
@@ -81,9 +82,10 @@ int armpmu_refuse(struct arm_pmu *pmu, int err, const char *why, ...)
 	va_end(args);
 	dev_dbg(pmu->dev, "%s refuses an event: %s\n", pmu->pmu.name, text);
 
-	guard(raw_spinlock_irqsave)(&armpmu_refusal_lock);
+	raw_spin_lock_irqsave(&armpmu_refusal_lock, flags);
 	strscpy(core->last_refusal, text, sizeof(text));
 	core->refusals++;
+	raw_spin_unlock_irqrestore(&armpmu_refusal_lock, flags);
 	return err;
 }
 EXPORT_SYMBOL_GPL(armpmu_refuse);
@@ -94,10 +96,13 @@ EXPORT_SYMBOL_GPL(armpmu_refuse);
 static ssize_t last_refusal_show(struct device *dev, struct device_attribute *attr, char *page)
 {
 	struct armpmu_core *core = armpmu_core_of(dev);
+	ssize_t length;
 
-	guard(raw_spinlock_irqsave)(&armpmu_refusal_lock);
-	return sysfs_emit(page, "%u: %s\n", core->refusals,
-			  core->refusals ? core->last_refusal : "none");
+	raw_spin_lock_irq(&armpmu_refusal_lock);
+	length = sysfs_emit(page, "%u: %s\n", core->refusals,
+			    core->refusals ? core->last_refusal : "none");
+	raw_spin_unlock_irq(&armpmu_refusal_lock);
+	return length;
 }
 static DEVICE_ATTR_RO(last_refusal);
 
