@@ -12,6 +12,9 @@ armpmu-y += $(addprefix system/,event.o identify.o overflow.o owner.o probe.o sc
 			  wiring.o)
 armpmu-$(CONFIG_ARMPMU_CPU) += $(addprefix cpu/,event.o exclude.o irq.o overflow.o place.o \
 				 probe.o sched.o unsupported.o user.o wiring.o)
+ifdef CONFIG_ACPI
+armpmu-$(CONFIG_ARMPMU_CPU) += cpu/acpi.o
+endif
 ifdef CONFIG_KVM
 armpmu-$(CONFIG_ARMPMU_CPU) += cpu/kvm.o
 endif

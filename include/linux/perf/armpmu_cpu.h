@@ -13,6 +13,9 @@
 
 #define ARMPMU_MAX_GENERIC_TABLES	3
 
+/* The name of the platform device that each type of CPU has on an ACPI machine */
+#define ARMPMU_ACPI_DEVICE	"armpmu-acpi"
+
 /**
  * struct armpmu_generic - The code for one of perf's generic events
  * @type: %PERF_TYPE_HARDWARE or %PERF_TYPE_HW_CACHE.

@@ -94,11 +94,14 @@ class Outcome:
         return self.trouble or (f"the command exited with {self.status}" if self.status else "")
 
 
+def uefi() -> Path:
+    return debian.unpacked(["qemu-efi-aarch64"]) / "usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
+
+
 def _firmware(boot: Boot) -> list[str]:
     """QEMU's arguments for what tells the kernel of the hardware."""
     if BOARDS[boot.board].acpi:
-        uefi = debian.unpacked(["qemu-efi-aarch64"]) / "usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
-        return ["-bios", str(uefi)]
+        return ["-bios", str(uefi())]
     return ["-dtb", str(boot.dtb or devicetree.build(
         boot.board, boot.cpus, sources.linux(boot.version), boot.dts, users=boot.dts_file))]
 

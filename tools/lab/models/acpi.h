@@ -30,4 +30,9 @@ void armpmu_iort_add_nodes(GArray *tables, uint32_t identifier, uint32_t its_gro
 bool armpmu_dsdt_add_cpus(Aml *scope);
 void armpmu_dsdt_add_devices(Aml *scope);
 
+/* madt.c: a CPU's GICC entry. The last adds all that follows its efficiency class. */
+unsigned int armpmu_gicc_bytes(void);
+uint32_t armpmu_gicc_pmu_interrupt(unsigned int cpu, uint32_t usual);
+void armpmu_gicc_finish(GArray *tables, unsigned int cpu);
+
 #endif

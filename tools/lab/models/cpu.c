@@ -97,3 +97,16 @@ bool cpu_is_in_kernel(CPUState *cpu)
 {
 	return !cpu->halted && arm_current_el(cpu_env(cpu));
 }
+
+/* The CPU is realized, so its registers have taken their reset values from the property. */
+void cpu_set_midr(CPUState *cpu, uint32_t midr)
+{
+	GHashTableIter registers;
+	ARMCPRegInfo *info;
+
+	ARM_CPU(cpu)->midr = midr;
+	g_hash_table_iter_init(&registers, ARM_CPU(cpu)->cp_regs);
+	while (g_hash_table_iter_next(&registers, NULL, (void **)&info))
+		if (g_str_has_prefix(info->name, "MIDR") || g_str_has_prefix(info->name, "VPIDR"))
+			info->resetvalue = midr;
+}

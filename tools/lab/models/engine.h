@@ -25,5 +25,6 @@ void pmu_power_down(struct pmu *pmu);
 /* cpu.c, which alone knows that the CPUs are Arm's. */
 bool pmu_define_system_registers(struct pmu *pmu, Error **errp);
 bool cpu_is_in_kernel(CPUState *cpu);
+void cpu_set_midr(CPUState *cpu, uint32_t midr);
 
 #endif

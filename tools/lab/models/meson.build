@@ -12,6 +12,7 @@ system_ss.add(files(
   'imx8_ddr.c',
   'imx9_ddr.c',
   'l2c.c',
+  'madt.c',
   'meson_ddr.c',
   'mmdc.c',
   'pmcg.c',

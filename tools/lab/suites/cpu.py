@@ -21,6 +21,7 @@ MACHINES = {
     "virt-nvhe": "virt pmu=armv8_cortex_a57 chained",
     "virt-el1": "virt pmu=armv8_pmuv3 odd-counters=4",
     "virt-biglittle": "virt pmu=armv8_cortex_a53 chained biglittle",
+    "virt-acpi": "virt pmu=armv8_pmuv3_0",
 }
 
 OWN_SPI, SHARED_SPI, STUCK_SPI, DEAD_SPI = 96, 104, 105, 106
@@ -49,6 +50,10 @@ def _bad_affinity(core: str) -> str:
                       _node("pmu-twice", core, [OWN_SPI, OWN_SPI + 1], [0, 0]),
                       _node("pmu-backwards", core, [OWN_SPI + 1, OWN_SPI], [1, 0]),
                       _node("pmu-taken", core, [DEAD_SPI], [0])])
+
+
+def madt(*properties: str) -> tuple[str, ...]:
+    return ("-device", ",".join(["armpmu-madt", *properties]))
 
 
 DEEP_IDLE = """
@@ -93,6 +98,10 @@ PSEUDO_NMI = "irqchip.gicv3_pseudo_nmi=1"
 #: CPU 0 has 20 counters of 64 bits. CPU 1 has 6 of 32, as PMUv3.4 does.
 UNEVEN = ("-cpu", "cortex-a710,odd-pmu-counters=6,odd-pmu-version=5")
 ONLY_CPU_0 = _wired(OWN_SPI) + "&pmu { interrupt-affinity = <&cpu0>; };"
+#: The MIDR of QEMU's "max" with the next part number, which has no errata.
+ODD_MIDR = "odd-midr=0x000f0520"
+ALL_CPUS_UP = "for cpu in /sys/devices/system/cpu/cpu*/online; do echo 1 >$cpu || exit; done"
+NO_EL2 = ("-machine", "virtualization=off")
 #: Programs and fixtures that sleep through billions of cycles, which would take minutes to run.
 COUNTS_ASLEEP = {"wrap", "watchdog", "left_out", "uneven"}
 
@@ -114,13 +123,16 @@ class Run(NamedTuple):
     mainline_fails: str | None = ""
     slow: bool = False
     perf_fixes: bool = False
+    #: A command to run first.
+    prepare: str = ""
 
     def boot(self, version: str) -> Boot:
         programs = [f"cpu_{name}_test" + "".join(f" -f {fixture}" for fixture in fixtures.split())
                     for name, fixtures in self.tests.items()]
         machine = f"qemu counters=6 {MACHINES[self.board]} {self.machine}"
         machine += " perf-fixes" if self.perf_fixes else ""
-        command = f"export LAB_MACHINE='{machine}'\n{CGROUPS}\n{selftests(*programs)}"
+        command = "\n".join([f"export LAB_MACHINE='{machine}'", CGROUPS, self.prepare,
+                             selftests(*programs)])
         never = (harsh.WFI_STOPS_CYCLES,) if COUNTS_ASLEEP & {
             *self.tests, *" ".join(self.tests.values()).split()} else ()
         return Boot(self.board, command, version=version, cpus=self.cpus, dts=self.dts,
@@ -166,6 +178,19 @@ RUNS = [
         slow=True),
     Run("secure-reg-access", "vexpress-a9", {"count": "secure"}, "secure secure-reg-access",
         "/ { pmu { secure-reg-access; }; };", cpus=1, qemu_args=EXACT + SECURE),
+
+    Run("acpi", "virt-acpi", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
+    Run("acpi-el1", "virt-acpi", PMUV3, qemu_args=EXACT + NO_EL2, mainline_fails=None, slow=True),
+    Run("acpi-watchdog", "virt-acpi", {"nmi": "watchdog"}, "irq=ppi", qemu_args=FAST_CLOCK,
+        append=PSEUDO_NMI, slow=True),
+    *(Run(f"acpi-late-{name}", "virt-acpi", {"mixed": "mixed", "irq": fixtures}, f"irq={name}",
+          cpus=4, qemu_args=EXACT + madt(ODD_MIDR, *wiring), append=f"maxcpus=2 {append}",
+          prepare=ALL_CPUS_UP, slow=name != "ppi", mainline_fails=None)
+      for name, fixtures, wiring, append in [("ppi", "any", [], ""), ("nmi", "any", [], PSEUDO_NMI),
+                                             ("spi", "any spi", [f"pmu-spi={OWN_SPI}"], "")]),
+    Run("acpi-no-irq", "virt-acpi", {"wrap": "none", "irq": "polled"}, "irq=none", cpus=1,
+        qemu_args=FAST_CLOCK + madt("pmu-interrupt=off") + ("-cpu", "cortex-a57"),
+        mainline_fails=None, slow=True),
 
     Run("biglittle", "virt-biglittle", {"mixed": "mixed", "irq": "any spi"}, "irq=spi", cpus=4),
     Run("biglittle-user", "virt-biglittle", {"user": "two_pmus"}, mainline_fails=None),

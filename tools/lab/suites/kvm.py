@@ -11,8 +11,8 @@ from lab.suites import Case, profiles, results_of, selftests, tap_case
 
 #: What kvm_exclude_test must find each board to be.
 MODES = {"virt-vhe": "vhe", "virt-nvhe": "nvhe", "virt-el1": "no_el2", "virt-a15": "no_el2",
-         "vexpress-a9": "no_filters"}
-HOSTS = ("virt-vhe", "virt-nvhe")
+         "vexpress-a9": "no_filters", "virt-acpi": "vhe"}
+HOSTS = ("virt-vhe", "virt-nvhe", "virt-acpi")
 COMBINATIONS = 32
 #: It runs 2^32 instructions.
 LONG_TEST = "period_of_zero_on_a_live_event"
@@ -76,10 +76,25 @@ def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
         yield from results_of(host)
 
 
+def _acpi_guest(version: str) -> Iterator[tap.Result]:
+    """The CPU's selftests in a KVM guest that boots by ACPI."""
+    programs = ["kvm_exclude_test", "cpu_count_test -f any -f model -f filters",
+                "cpu_refuse_test -f any -f filters -f v3", "cpu_sample_test -f any -f filters",
+                "cpu_shadow_test", "cpu_irq_test -f any", "cpu_long_test -f v3",
+                "cpu_user_test -f user"]
+    wanted = boot.Boot("virt-acpi", "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'\n"
+                       + selftests(*programs), version=version, cpus=1, icount=True, timeout=3000)
+    with nested.in_guest(wanted) as host:
+        results = list(results_of(host))
+    yield from results
+    yield tap.check("the mode is no_el2", len(_combinations(results, "no_el2")) == COMBINATIONS)
+
+
 def cases(version: str) -> Iterator[Case]:
     for board in MODES:
         yield Case(board, functools.partial(_selftests, board, version))
     yield Case("mainline-exclusion", functools.partial(_mainline_exclusion, version))
+    yield Case("acpi-guest", functools.partial(_acpi_guest, version), slow=True)
     for drivers in ("armpmu", "mainline"):
         yield Case(f"chained-in-a-guest-{drivers}",
                    functools.partial(_chained_in_a_guest, version, drivers), slow=True)
@@ -87,6 +102,7 @@ def cases(version: str) -> Iterator[Case]:
         yield tap_case(f"{board}-long-guest",
                        _exact(board, version, selftests(f"kvm_guest_test -t {LONG_TEST}")),
                        slow=True)
-    for board, arch in [("virt-vhe", "arm64"), ("virt-nvhe", "arm64"), ("virt-nvhe", "arm")]:
+    for board, arch in [("virt-vhe", "arm64"), ("virt-nvhe", "arm64"), ("virt-nvhe", "arm"),
+                        ("virt-acpi", "arm64")]:
         yield Case(f"{board}-linux-guest-{arch}",
                    functools.partial(_linux_guest, board, arch, version), slow=True)

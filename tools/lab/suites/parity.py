@@ -12,7 +12,7 @@ from pathlib import Path
 from lab.base import sources, tap
 from lab.base.cache import LAB, LabError, Stage, cached
 from lab.images.kernel import CROSS_COMPILE
-from lab.machine import boot
+from lab.machine import boot, nested
 from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.suites import Case
 
@@ -57,8 +57,8 @@ def _output(wanted: boot.Boot) -> str:
     return outcome.output
 
 
-def _compare(name: str, wanted: boot.Boot, observe: Callable[[boot.Boot], Facts],
-             at_least: int) -> tap.Result:
+def compare(name: str, wanted: boot.Boot, observe: Callable[[boot.Boot], Facts],
+            at_least: int) -> tap.Result:
     """Every fact of mainline's must be one of ours, and there must be enough to mean something."""
     theirs = observe(dataclasses.replace(wanted, drivers="mainline"))
     ours = observe(wanted)
@@ -68,7 +68,7 @@ def _compare(name: str, wanted: boot.Boot, observe: Callable[[boot.Boot], Facts]
                      "\n".join([f"mainline shows {len(theirs)} facts", *differences]))
 
 
-def _sysfs_facts(wanted: boot.Boot) -> Facts:
+def sysfs_facts(wanted: boot.Boot) -> Facts:
     return dict(re.findall(r"^(.+?):(.*)", _output(wanted).replace("/./", "/"), re.MULTILINE))
 
 
@@ -77,7 +77,18 @@ def _sysfs(board: str, version: str) -> Iterator[tap.Result]:
     wanted = boot.Boot(board, SYSFS, version=version, icount=True)
     # Where the CPUs share one interrupt, mainline serves only the first, and armpmu all.
     differs = "armv7_cortex_a9/cpus" if board == "sabrelite" else ""
-    yield _compare("sysfs", wanted, lambda each: _sysfs_facts(each) | {differs: ""}, at_least=30)
+    yield compare("sysfs", wanted, lambda each: sysfs_facts(each) | {differs: ""}, at_least=30)
+
+
+def _sysfs_in_acpi_guest(version: str) -> Iterator[tap.Result]:
+    def in_guest(wanted: boot.Boot) -> Facts:
+        with nested.in_guest(wanted) as host:
+            return sysfs_facts(host)
+
+    # Without the tables the command fails, so this cannot pass on a device tree.
+    command = f"ls /sys/firmware/acpi/tables/APIC >/dev/null || exit\n{SYSFS}"
+    yield compare("sysfs", boot.Boot("virt-acpi", command, version=version, cpus=1, icount=True,
+                                     timeout=1800), in_guest, at_least=30)
 
 
 def _selector_tools(arch: str) -> Path:
@@ -101,7 +112,7 @@ def _event_facts(wanted: boot.Boot) -> Facts:
     """Which PMU each CPU has, its files, and each generic event's errno or event number."""
     tools = _selector_tools(BOARDS[wanted.board].arch)
     with tempfile.NamedTemporaryFile("r") as log:
-        facts = _sysfs_facts(dataclasses.replace(
+        facts = sysfs_facts(dataclasses.replace(
             wanted, command=f"generic-events || exit\n{SYSFS}", roots=(tools / "root",),
             qemu_args=(*wanted.qemu_args, "-plugin", str(tools / "plugin.so"), "-d", "plugin",
                        "-D", log.name)))
@@ -128,7 +139,7 @@ def _compatibles(family: str, version: str, *qemu_args: str) -> Iterator[tap.Res
         wanted = boot.Boot(board, version=version, cpus=len(batch), dts=_one_pmu_per_cpu(batch),
                            icount=True, qemu_args=qemu_args, timeout=900)
         # Each CPU gives 107 facts about events, so the rest shows that all its PMUs probed.
-        yield _compare(" ".join(batch), wanted, _event_facts, at_least=(107 + 30) * len(batch))
+        yield compare(" ".join(batch), wanted, _event_facts, at_least=(107 + 30) * len(batch))
 
 
 def _passed_perf_tests(wanted: boot.Boot) -> Facts:
@@ -139,13 +150,13 @@ def _passed_perf_tests(wanted: boot.Boot) -> Facts:
 
 def _perf_test(board: str, version: str) -> Iterator[tap.Result]:
     wanted = boot.Boot(board, "perf test; exit 0", version=version, icount=True, timeout=3600)
-    yield _compare("perf test", wanted, _passed_perf_tests, at_least=50)
+    yield compare("perf test", wanted, _passed_perf_tests, at_least=50)
 
 
 def cases(version: str) -> Iterator[Case]:
-    # The CPU scope does not probe from ACPI.
-    for board in (name for name in BOARDS if not BOARDS[name].acpi):
+    for board in BOARDS:
         yield Case(f"sysfs-{board}", functools.partial(_sysfs, board, version))
+    yield Case("sysfs-acpi-guest", functools.partial(_sysfs_in_acpi_guest, version), slow=True)
     for family in COMPATIBLES:
         yield Case(f"compatibles-{family}", functools.partial(_compatibles, family, version),
                    slow=True)

@@ -278,16 +278,27 @@ static int pmuv3_probe(struct platform_device *pdev)
 	if (of_property_read_bool(pdev->dev.of_node, "secure-reg-access"))
 		dev_warn(&pdev->dev, "\"secure-reg-access\" has no effect on PMUv3\n");
 
-	desc.common.name = model->name;
 	desc.common.priv = v3;
 	desc.common.caps = v3->caps;
-	desc.generic[1] = model->generic;
-	desc.any_cpu = !strcmp(model->name, "armv8_pmuv3");
+	if (model) {
+		desc.common.name = model->name;
+		desc.generic[1] = model->generic;
+		desc.any_cpu = !strcmp(model->name, "armv8_pmuv3");
+	} else {
+		/* ACPI does not say what the CPU is. */
+		desc.common.name = "armv8_pmuv3_";
+		desc.common.flags |= ARMPMU_NUMBERED;
+	}
 	ret = devm_armpmu_register_cpu(pdev, &desc);
 	if (!ret)
 		pmuv3_register_sysctl();
 	return ret;
 }
+
+static const struct platform_device_id pmuv3_ids[] = {
+	{ .name = ARMPMU_ACPI_DEVICE },
+	{}
+};
 
 static struct platform_driver pmuv3_driver = {
 	.driver = {
@@ -295,6 +306,7 @@ static struct platform_driver pmuv3_driver = {
 		.of_match_table = pmuv3_matches,
 		.suppress_bind_attrs = true,
 	},
+	.id_table = pmuv3_ids,
 	.probe = pmuv3_probe,
 };
 

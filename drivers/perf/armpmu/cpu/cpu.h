@@ -54,6 +54,7 @@ struct armpmu_cpu_pmu {
 	/* Each is the largest that any CPU has shown. Those of the arm_pmu are the smallest. */
 	struct armpmu_bank largest[ARMPMU_MAX_BANKS];
 	struct armpmu_config cycles;		/* It has no banks if there is no such event. */
+	const int *irqs;			/* It has each CPU's interrupt, or zero. */
 	u64 poll_ns;
 	struct hlist_node hotplug;
 	struct notifier_block idle;
@@ -92,7 +93,7 @@ struct armpmu_cpu {
 	struct armpmu_slot storage[];
 };
 
-/* The counters that a device tree node has given each CPU. Two PMUs may share a PPI. */
+/* The counters that firmware has given each CPU. Two PMUs may share a PPI. */
 DECLARE_PER_CPU(struct armpmu_cpu *, armpmu_claimed);
 
 #define to_armpmu_cpu_pmu(perf_pmu) \
@@ -162,6 +163,9 @@ static __always_inline void armpmu_set_busy(struct armpmu_cpu *cpu, bool busy)
 DEFINE_GUARD(armpmu_busy, struct armpmu_cpu *, armpmu_set_busy(_T, true),
 	     armpmu_set_busy(_T, false))
 
+/* acpi.c */
+int armpmu_read_madt(struct platform_device *pdev, struct cpumask *cpus, int *irqs);
+
 /* event.c */
 int armpmu_cpu_event_init(struct perf_event *event);
 void armpmu_find_cycles(struct armpmu_cpu_pmu *pmu);
@@ -171,7 +175,7 @@ enum armpmu_mode armpmu_mode(void);
 struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enum armpmu_mode mode);
 
 /* irq.c */
-int armpmu_request_cpu_irqs(struct armpmu_cpu_pmu *pmu, const int *irqs);
+int armpmu_request_cpu_irq(struct armpmu_cpu *cpu);
 void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu);
 void armpmu_disable_cpu_irq(struct armpmu_cpu *cpu);
 void armpmu_give_up_stuck_irq(struct armpmu_cpu *cpu);
@@ -195,6 +199,7 @@ struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *
 /* probe.c */
 struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu_desc *desc,
 				     const struct cpumask *cpus, const int *irqs);
+int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu);
 
 /* sched.c: all but the last need the CPU to be marked busy. */
 void armpmu_hold(struct armpmu_cpu *cpu);

@@ -27,6 +27,11 @@ bool arm_pmu_irq_is_nmi(void)
 }
 #endif
 
+static const char *armpmu_line_name(const struct armpmu_cpu *cpu)
+{
+	return dev_of_node(cpu->core->pmu.dev) ? "\"interrupts\" entry" : "performance interrupt";
+}
+
 /* disable_percpu_nmi() and disable_nmi_nosync() only call these, so they serve an NMI too. */
 static void armpmu_disable_line(struct armpmu_cpu *cpu)
 {
@@ -51,8 +56,8 @@ void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu)
 	/* The CPU is not yet marked online. If it is the only one, the line is there already. */
 	if (ppi ? cpu->irq_is_nmi && prepare_percpu_nmi(cpu->irq) :
 		  irq_force_affinity(cpu->irq, cpumask_of(cpu->number)) && nr_cpu_ids > 1) {
-		dev_warn(cpu->core->pmu.dev, "cannot bring the \"interrupts\" entry of CPU %d to it; polling instead\n",
-			 cpu->number);
+		dev_warn(cpu->core->pmu.dev, "cannot bring the %s of CPU %d to it; polling instead\n",
+			 armpmu_line_name(cpu), cpu->number);
 		cpu->irq_health = ARMPMU_IRQ_DEAD;
 	} else if (cpu->irq_health != ARMPMU_IRQ_STUCK) {
 		cpu->irq_enabled = true;
@@ -241,32 +246,28 @@ static void armpmu_free_line(void *data)
 		free_irq(irq, cpu);
 }
 
-int armpmu_request_cpu_irqs(struct armpmu_cpu_pmu *pmu, const int *irqs)
+/* After a failure the CPU has no interrupt, and can still be polled. */
+int armpmu_request_cpu_irq(struct armpmu_cpu *cpu)
 {
-	const struct cpumask *cpus = &pmu->core.pmu.supported_cpus;
-	struct device *dev = pmu->core.pmu.dev;
-	int n, other, ret;
+	const int *irqs = armpmu_pmu_of(cpu)->irqs;
+	struct device *dev = cpu->core->pmu.dev;
+	int other, ret;
 
-	for_each_cpu(n, cpus) {
-		struct armpmu_cpu *cpu = armpmu_cpu_of(pmu, n);
+	cpu->irq = irqs[cpu->number];
+	if (!cpu->irq)
+		return 0;
+	if (!irq_is_percpu_devid(cpu->irq))
+		for_each_possible_cpu(other)
+			cpu->irq_shared |= other != cpu->number && irqs[other] == cpu->irq;
 
-		if (!irqs[n])
-			continue;
-		cpu->irq = irqs[n];
-		cpu->irq_health = ARMPMU_IRQ_UNPROVEN;
-		if (!irq_is_percpu_devid(cpu->irq))
-			for_each_cpu(other, cpus)
-				cpu->irq_shared |= other != n && irqs[other] == cpu->irq;
-
-		ret = armpmu_request_line(cpu);
-		if (ret) {
-			cpu->irq = 0;
-			return dev_err_probe(dev, ret,
-					     "cannot take the \"interrupts\" entry of CPU %d\n", n);
-		}
-		ret = devm_add_action_or_reset(dev, armpmu_free_line, cpu);
-		if (ret)
-			return ret;
+	ret = armpmu_request_line(cpu);
+	if (ret) {
+		cpu->irq = 0;
+		return dev_err_probe(dev, ret, "cannot take the %s of CPU %d\n",
+				     armpmu_line_name(cpu), cpu->number);
 	}
-	return 0;
+	ret = devm_add_action_or_reset(dev, armpmu_free_line, cpu);
+	if (!ret)
+		cpu->irq_health = ARMPMU_IRQ_UNPROVEN;
+	return ret;
 }

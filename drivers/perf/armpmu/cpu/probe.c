@@ -2,6 +2,7 @@
 /* Register a CPU PMU, and follow its CPUs as they come, sleep and go. */
 
 #include <kunit/visibility.h>
+#include <linux/acpi.h>
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
 #include <linux/cpuhotplug.h>
@@ -216,7 +217,7 @@ static void armpmu_free_cpu(void *data)
 }
 
 /* The CPU starts out down, until hotplug brings it up. */
-static int armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
+static struct armpmu_cpu *armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 {
 	unsigned int nr_slots = pmu->core.nr_slots;
 	size_t size = struct_size_t(struct armpmu_cpu, storage, nr_slots);
@@ -224,7 +225,7 @@ static int armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 
 	cpu = kzalloc_node(size + nr_slots * sizeof(*cpu->taken), GFP_KERNEL, cpu_to_node(n));
 	if (!cpu)
-		return -ENOMEM;
+		return NULL;
 
 	cpu->core = &pmu->core;
 	cpu->number = n;
@@ -236,11 +237,30 @@ static int armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 	cpu->work = IRQ_WORK_INIT_HARD(armpmu_cpu_work);
 	hrtimer_setup(&cpu->timer, armpmu_cpu_poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	memcpy(cpu->banks, pmu->largest, sizeof(cpu->banks));
-	*per_cpu_ptr(pmu->cpus, n) = cpu;
 	/* Only KUnit's fake finds the CPU claimed, because it runs beside the real PMU. */
 	if (!per_cpu(armpmu_claimed, n))
 		per_cpu(armpmu_claimed, n) = cpu;
-	return devm_add_action_or_reset(pmu->core.pmu.dev, armpmu_free_cpu, cpu);
+	return devm_add_action_or_reset(pmu->core.pmu.dev, armpmu_free_cpu, cpu) ? NULL : cpu;
+}
+
+/* Give a registered PMU the CPU on which this runs, from its hotplug thread. */
+int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu)
+{
+	unsigned int n = smp_processor_id();
+	struct armpmu_cpu *cpu = armpmu_create_cpu(pmu, n);
+
+	if (!cpu)
+		return -ENOMEM;
+	if (pmu->core.pmu.has_irq)
+		armpmu_request_cpu_irq(cpu);
+
+	/* perf's calls on this CPU must not find the record before it has its counters. */
+	guard(irqsave)();
+	/* Opening an event on another CPU follows the mask to the pointer, and that to the record. */
+	smp_store_release(per_cpu_ptr(pmu->cpus, n), cpu);
+	smp_mb__before_atomic(); /* As above. */
+	cpumask_set_cpu(n, &pmu->core.pmu.supported_cpus);
+	return armpmu_cpu_starting(n, &pmu->hotplug);
 }
 
 static int armpmu_identify_here(void *data)
@@ -285,7 +305,7 @@ static int armpmu_describe(struct armpmu_cpu_pmu *pmu)
 	return 0;
 }
 
-static int armpmu_register(struct armpmu_cpu_pmu *pmu, const int *irqs)
+static int armpmu_register(struct armpmu_cpu_pmu *pmu)
 {
 	struct arm_pmu *arm_pmu = &pmu->core.pmu;
 	int n, ret;
@@ -298,15 +318,19 @@ static int armpmu_register(struct armpmu_cpu_pmu *pmu, const int *irqs)
 		return ret;
 
 	for_each_cpu(n, &arm_pmu->supported_cpus) {
-		ret = armpmu_create_cpu(pmu, n);
+		struct armpmu_cpu *cpu = armpmu_create_cpu(pmu, n);
+
+		if (!cpu)
+			return -ENOMEM;
+		*per_cpu_ptr(pmu->cpus, n) = cpu;
+		arm_pmu->has_irq |= pmu->irqs[n];
+	}
+	for_each_cpu(n, &arm_pmu->supported_cpus) {
+		ret = armpmu_request_cpu_irq(armpmu_cpu_of(pmu, n));
 		if (ret)
 			return ret;
-		arm_pmu->has_irq |= irqs[n];
 	}
 
-	ret = armpmu_request_cpu_irqs(pmu, irqs);
-	if (ret)
-		return ret;
 	ret = armpmu_follow_cpus(pmu);
 	if (ret)
 		return ret;
@@ -325,22 +349,28 @@ struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu
 	struct armpmu_cpu_pmu *pmu = devm_kzalloc(dev, sizeof(*pmu), GFP_KERNEL);
 	int ret;
 
-	if (pmu)
-		pmu->cpus = devm_alloc_percpu(dev, struct armpmu_cpu *);
-	if (!pmu || !pmu->cpus)
+	if (!pmu)
+		return ERR_PTR(-ENOMEM);
+	pmu->cpus = devm_alloc_percpu(dev, struct armpmu_cpu *);
+	pmu->irqs = devm_kmemdup(dev, irqs, nr_cpu_ids * sizeof(*irqs), GFP_KERNEL);
+	if (!pmu->cpus || !pmu->irqs)
 		return ERR_PTR(-ENOMEM);
 
 	armpmu_init_core(&pmu->core, dev, &desc->common, &armpmu_cpu_scope);
 	cpumask_copy(&pmu->core.pmu.supported_cpus, cpus);
 	pmu->desc = *desc;
-	ret = armpmu_register(pmu, irqs);
+	/* Scripts know an ACPI machine's PMUs by their paths directly under /sys/devices. */
+	if (!acpi_disabled)
+		pmu->core.pmu.pmu.parent = NULL;
+	ret = armpmu_register(pmu);
 	return ret ? ERR_PTR(ret) : &pmu->core.pmu;
 }
 EXPORT_SYMBOL_IF_KUNIT(armpmu_register_cpus);
 
 /**
- * devm_armpmu_register_cpu() - Register the CPU PMU that a device tree node describes
- * @pdev: The node's device. Its driver is built in, and never unbinds.
+ * devm_armpmu_register_cpu() - Register the CPU PMU that firmware describes
+ * @pdev: The device of a node, or an %ARMPMU_ACPI_DEVICE. Its driver is built in,
+ *	and never unbinds.
  * @desc: The description.
  *
  * Return: Zero, or a negative errno after logging the cause.
@@ -355,7 +385,10 @@ int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_c
 	if (!irqs || !cpus)
 		return -ENOMEM;
 
-	ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
+	if (acpi_disabled)
+		ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
+	else
+		ret = armpmu_read_madt(pdev, cpus, irqs);
 	if (ret)
 		return ret;
 	if (cpumask_empty(cpus)) {

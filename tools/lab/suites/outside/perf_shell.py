@@ -154,9 +154,6 @@ def all_pmu(board: str, version: str) -> Iterator[tap.Result]:
                            _scripts())
     results = list(compare.with_mainline(f"all-pmu-{board}", wanted, _by_event,
                                          EVENTS_AT_LEAST[board]))
-    if BOARDS[board].acpi:
-        # The CPU scope does not probe from ACPI, so only the system PMUs can be compared.
-        results = [result for result in results if not result.name.startswith("armv8_pmuv3_")]
     yield from results
     # perf lists PMUs of one kind together, under their name less its number.
     visited = tuple(result.name.split("/")[0] for result in results if "/" in result.name)
