@@ -5,11 +5,12 @@ import functools
 import re
 import shutil
 import stat
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lab.base import host, sources
-from lab.base.cache import REPO, Stage, cached, files_in
+from lab.base.cache import CACHE, REPO, Stage, cached, files_in
 from lab.base.tap import Result, Verdict, check
 from lab.images import kernel, modules
 from lab.machine import devicetree
@@ -108,6 +109,35 @@ def options(old: Path) -> Iterator[Result]:
                 str(symbols(old) - symbols(REPO)))
 
 
+def saved_configs(version: str, old: Path) -> Iterator[Result]:
+    """Save configurations, whole and minimal, under the release, and load them after an upgrade."""
+    wishes = [("arm64", ""), ("arm", "CONFIG_ARM_PMUV3=y\n"), ("arm", "CONFIG_ARM_PMUV3=n\n")]
+    stage = Stage(f"saved-configs-{version}", "saving configurations under a release")
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+        linux = Path(scratch) / "linux"
+        stage.run("cp", "--archive", "--link", sources.debian_linux(version), linux)
+        stage.run("make", "install", f"KERNEL_SRC={linux}", cwd=old)
+
+        def configure(arch: str, text: str, *goals: str) -> set[str]:
+            (linux / ".config").write_text(text)
+            stage.run("make", f"ARCH={arch}", f"CROSS_COMPILE={kernel.CROSS_COMPILE[arch]}",
+                      "olddefconfig", *goals, cwd=linux)
+            return set(re.findall(r"^CONFIG_((?:ARMPMU|HW_PERF_EVENTS)\w*)=[ym]",
+                                  (linux / ".config").read_text(), re.MULTILINE))
+
+        saved = []
+        for arch, wish in wishes:
+            drivers = configure(arch, "CONFIG_PERF_EVENTS=y\nCONFIG_ARMPMU=y\nCONFIG_ARMPMU_CPU=y\n"
+                                f"CONFIG_ARMPMU_CSPMU=y\n{wish}", "savedefconfig")
+            saved += [(f"{arch} {wish.strip()} {name}", arch, (linux / name).read_text(), drivers)
+                      for name in (".config", "defconfig")]
+        install.add_to(linux)
+        for name, arch, text, drivers in saved:
+            now = configure(arch, text)
+            yield check(f"{name} gives the same drivers", now == drivers and "ARMPMU_CPU" in now,
+                        f"{drivers} has become {now}")
+
+
 def _with_checkout(release: str, test: Callable[[Path], Iterator[Result]]) -> Iterator[Result]:
     if host.run("git", "cat-file", "-e", f"{release}^{{commit}}").returncode:
         yield Result(release, Verdict.SKIPPED, "this copy of armpmu lacks that part of its history")
@@ -123,3 +153,6 @@ def cases(version: str) -> Iterator[Case]:
         for name, test in tests.items():
             yield Case(f"{release}/{name}", functools.partial(_with_checkout, release, test),
                        skips=f"^{release}$")
+        yield Case(f"{release}/saved-configs", functools.partial(
+            _with_checkout, release, functools.partial(saved_configs, version)),
+            slow=True, skips=f"^{release}$")

@@ -5,8 +5,6 @@
  * CPU gets a platform device, whose ID is the number of the first such CPU.
  */
 
-#define pr_fmt(fmt) "armpmu: " fmt
-
 #include <linux/acpi.h>
 #include <linux/cpuhotplug.h>
 #include <linux/perf/arm_pmu.h>
@@ -77,8 +75,8 @@ static int armpmu_late_cpu(unsigned int cpu)
 		    !armpmu_add_this_cpu(armpmu_pmu_of(twin)))
 			return 0;
 	}
-	pr_warn("no PMU from boot serves CPU %u, with MIDR %#llx; it will count nothing\n", cpu,
-		per_cpu(cpu_data, cpu).reg_midr);
+	pr_warn("armpmu: no PMU from boot serves CPU %u, with MIDR %#llx; it will count nothing\n",
+		cpu, per_cpu(cpu_data, cpu).reg_midr);
 	return 0;
 }
 
@@ -87,7 +85,7 @@ static void __init armpmu_add_device(const char *name, int id, const struct reso
 	struct platform_device *pdev = platform_device_register_simple(name, id, irq, !!irq);
 
 	if (IS_ERR(pdev))
-		pr_err("cannot add the device %s: %pe\n", name, pdev);
+		pr_err("armpmu: cannot add the device %s: %pe\n", name, pdev);
 }
 
 static bool __init armpmu_is_first_of_type(int cpu)
@@ -132,13 +130,14 @@ static void __init armpmu_add_extension(const char *name, u16 (*gsiv_of)(int cpu
 		alike &= gsiv_of(cpu) == gsiv_of(0) && find_acpi_cpu_topology_hetero_id(cpu) ==
 						       find_acpi_cpu_topology_hetero_id(0);
 	if (!alike) {
-		pr_warn("no %s: the CPUs differ in the PPTT, or in the MADT's interrupt\n", name);
+		pr_warn("armpmu: no %s: the CPUs differ in the PPTT, or in the MADT's interrupt\n",
+			name);
 		return;
 	}
 
 	irq = armpmu_map_gsiv(gsiv_of(0));
 	if (irq < 0)
-		pr_err("no %s: cannot map the MADT's interrupt %u\n", name, gsiv_of(0));
+		pr_err("armpmu: no %s: cannot map the MADT's GSIV %u\n", name, gsiv_of(0));
 	else
 		armpmu_add_device(name, PLATFORM_DEVID_NONE, &DEFINE_RES_IRQ(irq));
 }
