@@ -20,12 +20,13 @@ NO_WORSE: Limits = dict.fromkeys(
     [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
 TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
 TARGETS: dict[str, Limits] = {
-    "vhe/round-6": {Metric.INSTRUCTIONS: 0.70, Metric.IN_DRIVER: 0.40, Metric.ACCESSES: 0.20,
+    "vhe/round-6": {Metric.INSTRUCTIONS: 0.66, Metric.IN_DRIVER: 0.33, Metric.ACCESSES: 0.20,
                     Metric.BARRIERS: 0.15},
     "vhe/round-6+6": {Metric.ACCESSES: 0.30},
     "vhe/disable-enable": {Metric.ACCESSES: 0.30},
     "vhe/sample": {Metric.ACCESSES: 0.70},
     "kvm/round-6": {Metric.INSTRUCTIONS: 0.25},
+    "kvm/round-6-user": {Metric.INSTRUCTIONS: 0.20},
 }
 
 #: A trap costs what KVM makes it cost, so this row may also cost so many times the floor.
@@ -109,6 +110,7 @@ def _cpu_rows(machine: Machine) -> Iterator[Row]:
         rounds["20"] = "20 0 0"
     for name, groups in rounds.items():
         yield Row(machine, f"round-{name}", f"round {times} {groups}", limits, baseline=empty)
+    yield Row(machine, "round-6-user", f"user-round {times} 6 0 0", limits, baseline=empty)
     yield Row(machine, "disable-enable", f"toggle {times} 6", limits)
     # perf itself allocates a buffer to read a group.
     yield Row(machine, "read", "read 2000 6", {**limits, Metric.ALLOCATIONS: 1.0}, hot=False)
@@ -159,7 +161,7 @@ def _idle_row(machine: Machine) -> Row:
 
 ROWS = [
     *_cpu_rows(VHE),
-    Row(VHE, "kvm-floor", "floor 200", {Metric.INSTRUCTIONS: None}, hot=False),
+    Row(VHE, "kvm-floor", "floor 200", TIME_NO_WORSE, hot=False),
     *_scale_rows(VHE, "cpu", "cpu"),
     *(row for pmu in (CCI_550, CSPMU, DDR, PMCG) for row in _system_rows(VHE, pmu)),
     _idle_row(VHE),

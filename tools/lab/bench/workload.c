@@ -53,6 +53,8 @@ struct tally {
 
 static unsigned int times;
 static char **arguments;
+/* The CPU's events are those that a user without privilege may open. */
+static bool user_only;
 
 /* The PMU under test and its model. The CPU's has neither a name here nor a model. */
 static const char *pmu;
@@ -153,6 +155,7 @@ static struct perf_event_attr cpu_event(unsigned int n)
 		attr = event_attr(PERF_TYPE_RAW, raw[(n - 2) % sizeof(raw)]);
 	attr.disabled = 0;
 	attr.exclude_guest = 1;
+	attr.exclude_kernel = user_only;
 	attr.read_format |= PERF_FORMAT_GROUP;
 	return attr;
 }
@@ -249,6 +252,12 @@ static void bench_round(void)
 	check_counted(pinned);
 	close(ping[1]);
 	wait(NULL);
+}
+
+static void bench_user_round(void)
+{
+	user_only = true;
+	bench_round();
 }
 
 static void toggle(int leader)
@@ -507,6 +516,7 @@ static const struct {
 	{ "spin", bench_spin },		{ "sample", bench_sample },	{ "floor", bench_floor },
 	{ "idle", bench_idle },		{ "step", bench_step },		{ "count", bench_count },
 	{ "open", bench_open },		{ "hold", bench_hold },		{ "rotate", bench_hold },
+	{ "user-round", bench_user_round },
 };
 
 int main(int argc, char **argv)

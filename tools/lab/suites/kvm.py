@@ -81,7 +81,7 @@ def _acpi_guest(version: str) -> Iterator[tap.Result]:
     programs = ["kvm_exclude_test", "cpu_count_test -f any -f model -f filters",
                 "cpu_refuse_test -f any -f filters -f v3", "cpu_sample_test -f any -f filters",
                 "cpu_shadow_test", "cpu_irq_test -f any", "cpu_long_test -f v3",
-                "cpu_user_test -f user"]
+                "cpu_user_test -f user", "cpu_coast_test -f filters -f debugfs"]
     wanted = boot.Boot("virt-acpi", "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'\n"
                        + selftests(*programs), version=version, cpus=1, icount=True, timeout=3000)
     with nested.in_guest(wanted) as host:

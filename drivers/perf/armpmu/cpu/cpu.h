@@ -3,7 +3,8 @@
  * The CPU scope: a set of counters on each CPU, which only that CPU touches,
  * with interrupts off. A task switch is the hot path, so the registers are
  * shadowed, and changes are made under a hold: the gate closes at its start,
- * and the counters' enable bits are written once, at its end.
+ * and the counters' enable bits are written once, at its end. If only counters
+ * of user code are counting, the gate stays open until a register must change.
  */
 #ifndef _ARMPMU_CPU_H
 #define _ARMPMU_CPU_H
@@ -17,6 +18,7 @@
 /* Where an event counts. KVM reprograms the last two at guest entry and exit. */
 enum armpmu_world {
 	ARMPMU_UNSWITCHED,
+	ARMPMU_USER_ONLY,	/* It is plain, and stands still while the kernel runs. */
 	ARMPMU_HOST_ONLY,
 	ARMPMU_GUEST_ONLY,
 	ARMPMU_NR_WORLDS,
@@ -124,10 +126,22 @@ static inline struct armpmu_cpu_event *armpmu_cpu_event(const struct perf_event 
 	return container_of(armpmu_config_of(event), struct armpmu_cpu_event, config);
 }
 
-static inline u64 armpmu_counting(const struct armpmu_cpu *cpu)
+/* The counters that only a closed gate keeps still. */
+static inline u64 armpmu_gated(const struct armpmu_cpu *cpu)
 {
 	return cpu->counting[ARMPMU_UNSWITCHED] | cpu->counting[ARMPMU_HOST_ONLY] |
 	       cpu->counting[ARMPMU_GUEST_ONLY];
+}
+
+static inline u64 armpmu_counting(const struct armpmu_cpu *cpu)
+{
+	return armpmu_gated(cpu) | cpu->counting[ARMPMU_USER_ONLY];
+}
+
+/* The counters that run on for no event, because theirs has left with the gate open. */
+static inline u64 armpmu_coasting(const struct armpmu_cpu *cpu)
+{
+	return cpu->gate_open ? cpu->enabled & ~armpmu_counting(cpu) : 0;
 }
 
 /* Whether a free counter still holds this configuration. */
@@ -173,6 +187,7 @@ void armpmu_find_cycles(struct armpmu_cpu_pmu *pmu);
 /* exclude.c */
 enum armpmu_mode armpmu_mode(void);
 struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enum armpmu_mode mode);
+bool armpmu_counts_only_el0(u32 filter, enum armpmu_mode mode);
 
 /* irq.c */
 int armpmu_request_cpu_irq(struct armpmu_cpu *cpu);
@@ -202,6 +217,7 @@ struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu
 int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu);
 
 /* sched.c: all but the last need the CPU to be marked busy. */
+void armpmu_close_gate(struct armpmu_cpu *cpu);
 void armpmu_hold(struct armpmu_cpu *cpu);
 void armpmu_release(struct armpmu_cpu *cpu);
 void armpmu_cpu_load(struct armpmu_cpu *cpu, struct armpmu_slot *slot);

@@ -78,6 +78,9 @@ static int armpmu_cpu_configure(struct armpmu_cpu_pmu *pmu, const struct perf_ev
 	own->cacheable = !config->paired && !config->uses_shared && !config->filter2 &&
 			 !config->user_width && !(own->world && upper_32_bits(config->filter));
 	own->plain = own->cacheable && !own->samples;
+	if (own->plain && pmu->desc.has_filters && own->world == ARMPMU_UNSWITCHED &&
+	    armpmu_counts_only_el0(exclusion.filter, armpmu_mode()))
+		own->world = ARMPMU_USER_ONLY;
 	return 0;
 }
 
@@ -120,8 +123,29 @@ static void armpmu_distrust_registers(struct armpmu_cpu_pmu *pmu, struct perf_ev
 		WRITE_ONCE(armpmu_cpu_of(pmu, n)->stale, true);
 }
 
+static bool armpmu_is_coasting(int n, void *pmu)
+{
+	return data_race(armpmu_coasting(armpmu_cpu_of(pmu, n)));
+}
+
+static void armpmu_stop_coasting(void *pmu)
+{
+	struct armpmu_cpu *cpu = armpmu_this_cpu(pmu);
+
+	guard(armpmu_busy)(cpu);
+	armpmu_hold(cpu);
+	armpmu_close_gate(cpu);
+	armpmu_release(cpu);
+}
+
 static void armpmu_cpu_destroy(struct perf_event *event)
 {
+	struct armpmu_cpu_pmu *pmu = to_armpmu_cpu_pmu(event->pmu);
+
+	/* In a guest, a running counter takes up one of the host's. A fork's copies go first. */
+	if (armpmu_cpu_event(event)->world == ARMPMU_USER_ONLY && !event->parent)
+		on_each_cpu_cond_mask(armpmu_is_coasting, armpmu_stop_coasting, pmu, true,
+				      &pmu->core.pmu.supported_cpus);
 	/* If this was its task's last event, perf will not call the PMU at the next task switch. */
 	if (READ_ONCE(armpmu_user_access) && event->ctx)
 		armpmu_revoke_from(event->ctx);

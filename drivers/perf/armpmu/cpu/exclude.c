@@ -43,6 +43,13 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 }
 EXPORT_SYMBOL_IF_KUNIT(armpmu_exclusion);
 
+/* A guest may ask for EL2, but its host shows it none of that. */
+bool armpmu_counts_only_el0(u32 filter, enum armpmu_mode mode)
+{
+	return (filter & ARMV8_PMU_EXCLUDE_EL1) &&
+	       (mode == ARMPMU_GUEST || !(filter & ARMV8_PMU_INCLUDE_EL2));
+}
+
 enum armpmu_mode armpmu_mode(void)
 {
 	/* A 32-bit kernel hosts no guests, whatever mode it was booted in. */

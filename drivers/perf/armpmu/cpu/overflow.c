@@ -90,11 +90,10 @@ void armpmu_cpu_service(struct armpmu_cpu *cpu, u64 overflowed)
 	u64 counting = armpmu_counting(cpu);
 
 	/* The closed gate makes a group's members miss the same events. One alone needs none. */
-	if (counting == overflowed && !(counting & (counting - 1)) &&
-	    armpmu_pmu_of(cpu)->desc.reloads_running)
-		cpu->holds++;
-	else
-		armpmu_hold(cpu);
+	cpu->holds++;
+	if (counting != overflowed || (counting & (counting - 1)) ||
+	    !armpmu_pmu_of(cpu)->desc.reloads_running)
+		armpmu_close_gate(cpu);
 
 	for (overflowed &= counting; overflowed; overflowed &= overflowed - 1) {
 		struct armpmu_slot *slot = &cpu->slots[__ffs64(overflowed)];

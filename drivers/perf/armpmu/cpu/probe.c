@@ -178,6 +178,8 @@ static void armpmu_show_here(void *data)
 	if (cpu->irq_health != ARMPMU_IRQ_NONE)
 		seq_printf(file, " %d%s", cpu->irq, cpu->irq_is_nmi ? " (NMI)" : "");
 	armpmu_show_overflow(file, cpu->irq_health, &cpu->timer, pmu->poll_ns);
+	if (armpmu_coasting(cpu))
+		seq_printf(file, "  running for no event: %#llx\n", armpmu_coasting(cpu));
 	armpmu_for_each_slot(slot, cpu)
 		armpmu_show_slot(file, slot);
 }

@@ -6,19 +6,49 @@
  * back to the counter that it left. So a task switch out and in costs one read
  * for each event, and the closing and opening of the gate.
  *
+ * In a guest the gate costs far more than reads. A counter of user code alone
+ * stands still during the switch anyway, so it is read as its event leaves and
+ * as that returns, and coasts in between. What it gains then goes to nobody.
+ *
  * The steps that a task switch takes are inline here, and have a name for the
  * other files too.
  */
 
 #include "cpu.h"
 
+static __always_inline u64 armpmu_read_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
+{
+	return cpu->core->ops.read(&cpu->core->pmu, &slot->counter) & slot->mask;
+}
+
+static __always_inline void armpmu_write_gate(struct armpmu_cpu *cpu, bool open)
+{
+	cpu->gate_open = open;
+	cpu->core->ops.enable(&cpu->core->pmu, open);
+}
+
+/* Under a hold, make every counter still. Behind a closed gate, each slot's value is true. */
+void armpmu_close_gate(struct armpmu_cpu *cpu)
+{
+	u64 coasting = armpmu_coasting(cpu);
+
+	armpmu_assert(cpu->busy && cpu->holds);
+	if (cpu->gate_open)
+		armpmu_write_gate(cpu, false);
+	for (; coasting; coasting &= coasting - 1) {
+		struct armpmu_slot *slot = &cpu->slots[__ffs64(coasting)];
+
+		slot->value = armpmu_read_counter(cpu, slot);
+	}
+}
+
 __always_inline void armpmu_hold(struct armpmu_cpu *cpu)
 {
 	armpmu_assert(cpu->busy);
 	cpu->holds++;
-	if (cpu->gate_open) {
-		cpu->gate_open = false;
-		cpu->core->ops.enable(&cpu->core->pmu, false);
+	if (cpu->gate_open && armpmu_gated(cpu)) {
+		armpmu_assert(!armpmu_coasting(cpu));
+		armpmu_write_gate(cpu, false);
 	}
 }
 
@@ -36,8 +66,8 @@ __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 	     cpu->counting[ARMPMU_GUEST_ONLY] != cpu->told_kvm[ARMPMU_GUEST_ONLY]))
 		armpmu_tell_kvm(cpu);
 
-	/* With nothing to count the gate stays closed, and the enable bits can wait. */
-	if (!wanted)
+	/* Nothing has changed behind an open gate. With nothing to count, the enable bits can wait. */
+	if (!wanted || cpu->gate_open)
 		return;
 
 	/* Without VHE, KVM enables a guest's counters itself, as it enters the guest. */
@@ -47,10 +77,7 @@ __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 		core->ops.commit(&core->pmu, wanted & ~cpu->enabled, cpu->enabled & ~wanted);
 		cpu->enabled = wanted;
 	}
-	if (!cpu->gate_open) {
-		core->ops.enable(&core->pmu, true);
-		cpu->gate_open = true;
-	}
+	armpmu_write_gate(cpu, true);
 }
 
 /* Have the registers reset as soon as can be. */
@@ -91,7 +118,7 @@ static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_sl
 static __always_inline u64 armpmu_read_gain(struct armpmu_cpu *cpu, struct armpmu_slot *slot,
 					    bool overflowed)
 {
-	u64 now = cpu->core->ops.read(&cpu->core->pmu, &slot->counter) & slot->mask;
+	u64 now = armpmu_read_counter(cpu, slot);
 
 	armpmu_assert(cpu->busy);
 	if (unlikely(now < slot->value) && !overflowed && !armpmu_has_wrapped(cpu, slot, now))
@@ -142,9 +169,10 @@ static noinline void armpmu_cpu_prepare(struct armpmu_cpu *cpu, struct armpmu_sl
 {
 	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
 
+	armpmu_close_gate(cpu);
 	if (slot->state == ARMPMU_RESERVED) {
 		cpu->core->ops.select(&cpu->core->pmu, &slot->counter);
-		if (IS_ENABLED(CONFIG_KVM) && own->world)
+		if (IS_ENABLED(CONFIG_KVM) && own->world >= ARMPMU_HOST_ONLY)
 			armpmu_resync_kvm();
 	}
 	if (own->samples)
@@ -152,11 +180,23 @@ static noinline void armpmu_cpu_prepare(struct armpmu_cpu *cpu, struct armpmu_sl
 	armpmu_cpu_load(cpu, slot);
 }
 
+/* An event can take its counter over in motion only if that has been coasting for it. */
+static noinline void armpmu_catch_up(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
+{
+	if (armpmu_cpu_event(slot->event)->world == ARMPMU_USER_ONLY &&
+	    slot->state == ARMPMU_STOPPED && (cpu->enabled & slot->bits))
+		slot->value = armpmu_read_counter(cpu, slot);
+	else
+		armpmu_close_gate(cpu);
+}
+
 __always_inline void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 {
 	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
 
-	armpmu_assert(cpu->holds && !cpu->gate_open && !cpu->down);
+	armpmu_assert(cpu->holds && !cpu->down);
+	if (cpu->gate_open)
+		armpmu_catch_up(cpu, slot);
 	if (unlikely(slot->state != ARMPMU_STOPPED || own->samples ||
 		     slot->value <= slot->mask / 2))
 		armpmu_cpu_prepare(cpu, slot);
@@ -179,7 +219,7 @@ __always_inline void armpmu_cpu_stop_counter(struct armpmu_cpu *cpu, struct armp
 	u64 gain = armpmu_read_gain(cpu, slot, false);
 	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
 
-	armpmu_assert(cpu->holds && !cpu->gate_open);
+	armpmu_assert(cpu->holds && (!cpu->gate_open || own->world == ARMPMU_USER_ONLY));
 	cpu->counting[own->world] &= ~slot->bits;
 	armpmu_set_state(slot, likely(own->plain) ? ARMPMU_STOPPED : armpmu_wind_up(slot, gain));
 }
@@ -195,6 +235,7 @@ void armpmu_cpu_forget(struct armpmu_slot *slot)
 
 static void armpmu_stop_all(struct armpmu_cpu *cpu)
 {
+	armpmu_close_gate(cpu);
 	armpmu_for_each_slot(slot, cpu) {
 		if (slot->state == ARMPMU_COUNTING)
 			armpmu_cpu_stop_counter(cpu, slot);
@@ -238,8 +279,10 @@ void armpmu_cpu_set_down(struct armpmu_cpu *cpu, enum armpmu_down reason, bool d
 	bool was_down = cpu->down;
 
 	/* The gate closes first, because an NMI leaves the flags of a CPU that is down. */
-	if (down && !was_down)
+	if (down && !was_down) {
 		armpmu_hold(cpu);
+		armpmu_close_gate(cpu);
+	}
 
 	cpu->down = down ? cpu->down | reason : cpu->down & ~reason;
 	if (cpu->down && !was_down) {

@@ -58,6 +58,7 @@ void armpmu_set_user_access(struct armpmu_cpu *cpu)
 	if (cpu->down || !desc->open_to_user || (!open && !cpu->reader))
 		return;
 
+	armpmu_close_gate(cpu);
 	armpmu_for_each_slot(slot, cpu) {
 		if (open)
 			armpmu_wipe(cpu, slot);
