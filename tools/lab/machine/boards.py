@@ -119,6 +119,11 @@ BOARDS = {
                             "arm64", "virt,gic-version=3", "cortex-a57"),
     "virt-socs": Board("Cortex-A55; the DDR PMUs of the i.MX93 and of Amlogic's G12B, and a DSU",
                        "arm64", "virt,gic-version=3", "cortex-a55", pmus=SOCS_PMUS),
+    # By this MIDR, an M1's, KVM knows that guests' accesses to PMUv3 come to it.
+    "virt-apple": Board("arm64 with VHE and KVM, and the CPU PMUs of Apple's M1",
+                        "arm64", "virt,gic-version=3,virtualization=on",
+                        "cortex-a76,pmu=off,midr=0x611f0220", max_cpus=4,
+                        options=("-device", "armpmu-apple")),
     "virt-acpi": Board("arm64 with VHE, UEFI and ACPI; CoreSight PMU, PMCG, two DMC-620s",
                        "arm64", "virt,gic-version=3,virtualization=on", CPU_MAX, pmus=ACPI_PMUS,
                        acpi=True),

@@ -20,7 +20,7 @@ system_ss.add(files(
   'supply.c',
   'traffic.c',
 ))
-specific_ss.add(when: 'CONFIG_SYSTEM_ONLY', if_true: files('cpu.c'))
+specific_ss.add(when: 'CONFIG_SYSTEM_ONLY', if_true: files('apple.c', 'cpu.c'))
 
 # The lab writes this list, from the folder that MODELS names or else from the sample's.
 subdir('external')

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-$(CONFIG_ARMPMU_PMUV3)	+= armpmu_pmuv3.o
+obj-$(CONFIG_ARMPMU_APPLE)	+= armpmu_apple.o
 obj-$(CONFIG_ARMPMU_L2X0)	+= armpmu_l2x0.o
 obj-$(CONFIG_ARMPMU_CCI)	+= armpmu_cci.o
 obj-$(CONFIG_ARMPMU_CSPMU)	+= armpmu_cspmu.o
@@ -14,6 +15,7 @@ obj-$(CONFIG_ARMPMU_SMMU_PMCG)	+= armpmu_smmu_pmcg.o
 obj-$(CONFIG_ARMPMU_RPI_AXI)	+= armpmu_rpi_axi.o
 
 armpmu_pmuv3-y		:= pmuv3.o pmuv3_events.o pmuv3_models.o pmuv3_user.o
+armpmu_apple-y		:= apple.o
 armpmu_l2x0-y		:= l2x0.o
 armpmu_cci-y		:= cci.o
 armpmu_cspmu-y		:= cspmu.o

@@ -16,6 +16,14 @@ static inline bool is_pmuv3p9(int pmuver) { return false; }
 static inline void write_pmuacr(u64 counters) {}
 #endif
 
+/* 6.15 */
+#ifdef CONFIG_ARMPMU_APPLE
+#include <asm/apple_m1_pmu.h>
+#ifndef SYS_IMP_APL_PMCR1_EL12
+#define SYS_IMP_APL_PMCR1_EL12 sys_reg(3, 1, 15, 7, 2)
+#endif
+#endif
+
 /* 6.19 */
 #ifndef ARMPMU_HAVE_TOPOLOGY_SMT
 #define topology_core_has_smt(cpu) (cpu_topology[cpu].thread_id != -1)
