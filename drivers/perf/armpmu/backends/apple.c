@@ -47,8 +47,6 @@ static u64 apple_spread(u32 bits, u64 counters)
 }
 
 /* The instruction names the register, so each counter needs code of its own. */
-static __always_inline u64 apple_access(unsigned int index, bool write, u64 value)
-{
 #define APPLE_ACCESS(n)							\
 	case n:								\
 		if (!write)						\
@@ -56,6 +54,8 @@ static __always_inline u64 apple_access(unsigned int index, bool write, u64 valu
 		write_sysreg_s(value, SYS_IMP_APL_PMC##n##_EL1);	\
 		break
 
+static __always_inline u64 apple_access(unsigned int index, bool write, u64 value)
+{
 	switch (index) {
 	APPLE_ACCESS(0);
 	APPLE_ACCESS(1);
