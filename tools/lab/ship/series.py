@@ -196,5 +196,6 @@ SERIES = [
           "Apple's M1 and M2 have a PMU of their own in place of PMUv3, and apple_m1_cpu_pmu.c "
           "cannot be built with the CPU scope. Keep its names and encodings, so that one kernel "
           "serves these CPUs too.\n\nIt has run only on a QEMU model of the hardware.",
-          [f"{BACKENDS}/apple*", f"{TESTS}/apple_*", f"{MANUAL}/apple.rst"], ["ARMPMU_APPLE"]),
+          [f"{BACKENDS}/apple*", f"{TESTS}/apple_*", f"{MANUAL}/apple.rst",
+           f"{GUIDES}/writing-a-cpu-backend.rst"], ["ARMPMU_APPLE"]),
 ]
