@@ -42,7 +42,7 @@ LEFT_OUT = [f"{LAB_PAGES}/*", f"{MANUAL}/install.rst", f"{tree.BINDINGS}/perf/ex
 MAINTAINED = ["Documentation/ABI/testing/*armpmu", f"{MANUAL}/",
               f"{tree.BINDINGS}/perf/brcm,bcm2835-axiperf.yaml", f"{GUIDES}/",
               "arch/arm/kernel/armpmu*", f"{CORE}/", f"{HEADERS}/armpmu*", f"{tree.SAMPLE}/",
-              "tools/armpmu/", "tools/perf/pmu-events/arch/arm64/armpmu/", f"{TESTS}/"]
+              f"{tree.TOOL}/", f"{tree.PERF_JSON}/", f"{TESTS}/"]
 
 
 def _backend(device: str, stem: str, page: str, variants: tuple[str, ...], why: str,
@@ -171,14 +171,14 @@ SERIES = [
              "rpi_axi_pmu in the Pi's own kernel."),
     Patch("tools: Add armpmu, for hit ratios and bandwidths",
           "Show the metrics that backends declare, and say why an event is refused, on boards "
-          "that have an old perf or none.", ["tools/armpmu/*"]),
+          "that have an old perf or none.", [f"{tree.TOOL}/*", f"{MANUAL}/tool.rst"]),
     Patch("perf vendor events arm64: Describe armpmu's system PMUs",
           'Give "perf list" the backends\' help and "perf stat -M" their metrics. The files are '
-          'what "armpmu list --perf-json" prints.', ["tools/perf/*"]),
+          'what "armpmu list --perf-json" prints.', [f"{tree.PERF}/*"]),
     Patch("docs: perf: Say what armpmu drives, and why a count can be zero",
           "A counter that firmware, a clock or a filter keeps at zero looks like a broken driver. "
           "List the causes, with a way to tell each, and the hardware that has a backend.",
-          [f"{MANUAL}/hardware.rst", f"{MANUAL}/zero.rst"]),
+          [f"{MANUAL}/{page}.rst" for page in ("hardware", "zero", "traffic", "differences")]),
     CPU_SCOPE,
     Patch("perf: armpmu: Add the PMUv3 backend",
           "Give the CPU scope the PMU of Armv8 and later CPUs, with the names, encodings and "

@@ -143,7 +143,7 @@ def _builds(arch: str, linux: Path, objects: Path, touched: list[str]) -> str:
         commands.append([*kbuild, f"M={linux / series.TESTS}/test_modules", "modules",
                          "KBUILD_MODPOST_WARN=1"])
     # One architecture is enough for programs.
-    commands += [[*make, "-C", linux / folder] for folder in (series.TESTS, "tools/armpmu")
+    commands += [[*make, "-C", linux / folder] for folder in (series.TESTS, tree.TOOL)
                  if arch == "arm64" and any(path.startswith(folder) for path in code)]
     for command in commands:
         done = host.run(*command)
@@ -166,7 +166,9 @@ def builds(version: str, arch: str) -> Iterator[Result]:
         for patch in patches.write_series(linux, Path(folder, "patches"), IDENTITY):
             stage.run("patch", "-p1", "--input", patch, cwd=linux)
             fault = _builds(arch, linux, objects, _touched(patch))
-            yield check(patch.name, not fault, fault[-3000:])
+            yield check(patch.name, not fault, fault[:3000])
+            if fault:
+                return
 
 
 def cases(version: str) -> Iterator[Case]:

@@ -2,6 +2,7 @@
 /* CPU hotplug, power loss and shutdown. */
 
 #include <linux/cpu.h>
+#include <linux/hrtimer_bases.h>
 #include <linux/irq.h>
 #include <linux/reboot.h>
 
