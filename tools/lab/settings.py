@@ -28,7 +28,7 @@ BOOT = ("DRIVERS KERNEL SHARE SMP ICOUNT DEBUG DISTRO HARSH SEED MODULES MODELS 
 
 TARGETS = {
     "demo": Target("targets.run:demo",
-                   "boot virt-a15 and show one perf stat of CPU, L2 and bus events", BOOT),
+                   "boot virt-a15 and show its counts and metrics", BOOT),
     "run": Target("targets.run:main", "boot BOARD and run CMD as root, or a shell without CMD",
                   f"BOARD CMD GUEST {BOOT}"),
     "test": Target("targets.test:main", "KUnit and the selftests on every board",

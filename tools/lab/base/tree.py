@@ -84,7 +84,7 @@ ALL_HOOKS = [
 def source_files(folders: list[str]) -> list[Path]:
     """This repository's files in these folders."""
     return [path for path in files_in(*(REPO / folder for folder in folders))
-            if not any(path.match(pattern) for pattern in IGNORED)]
+            if not any(path.match(pattern) for pattern in [*IGNORED, f"{TOOL}/armpmu"])]
 
 
 def own_files(folders: list[str]) -> dict[str, bytes]:

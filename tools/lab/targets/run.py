@@ -8,6 +8,7 @@ from lab.machine import boot, nested
 from lab.machine.boards import BOARDS
 from lab.settings import Settings
 
+METRICS = "armpmu stat memwalk 256K 200"
 DEMO = ("perf stat -a -e cycles,l2x0/drreq/,l2x0/drhit/,CCI_400_r1/si_rrq_hs_any,source=0/,"
         "CCI_400_r1/cycles/ memwalk 256K 200")
 
@@ -35,5 +36,7 @@ def main(settings: Settings) -> int:
 def demo(settings: Settings) -> int:
     wanted = dataclasses.replace(settings.boot(), board="virt-a15")
     # Mainline knows the L2 only by its part name.
-    command = DEMO.replace("l2x0", "l2c_310") if wanted.drivers == "mainline" else DEMO
-    return _show(dataclasses.replace(wanted, command=f"echo '# {command}'; {command}"))
+    mainline = wanted.drivers == "mainline"
+    commands = [DEMO.replace("l2x0", "l2c_310")] if mainline else [DEMO, METRICS]
+    return _show(dataclasses.replace(wanted, command=" && ".join(
+        f"echo '# {command}' && {command}" for command in commands)))

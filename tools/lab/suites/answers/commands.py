@@ -3,13 +3,18 @@
 
 import fnmatch
 import functools
+import os
 import re
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
+from lab.base import host
 from lab.base.cache import REPO
 from lab.base.tap import Result, check
 from lab.images import guest
 from lab.machine.boot import Boot
+from lab.ship import deb
 from lab.suites import Case
 from lab.suites.answers import script
 
@@ -166,6 +171,17 @@ def _knows_every_backend() -> Iterator[Result]:
             yield check(source.name, not unknown, str(unknown))
 
 
+def _packages() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        for arch in guest.DEBIAN_ARCH:
+            root = Path(scratch, arch)
+            host.run("dpkg-deb", "--extract", deb.tool_package(Path(scratch), arch), root)
+            program = root / "usr/bin/armpmu"
+            yield check(f"{arch} has the program that the other cases test",
+                        os.access(program, os.X_OK) and
+                        program.read_bytes() == (guest.tool(arch) / "usr/bin/armpmu").read_bytes())
+
+
 def cases(version: str) -> Iterator[Case]:
     a15 = functools.partial(Boot, "virt-a15", version=version)
     for name, wanted, expected in [
@@ -179,4 +195,5 @@ def cases(version: str) -> Iterator[Case]:
         ("other-drivers", a15(drivers="mainline"), OTHER_DRIVERS),
     ]:
         yield Case(name, functools.partial(_says, wanted, expected))
+    yield Case("packages", _packages)
     yield Case("knows-every-backend", _knows_every_backend)

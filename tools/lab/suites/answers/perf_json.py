@@ -14,6 +14,7 @@ from lab.base.cache import (CACHE, JOBS, REPO, Stage, cached, digest, files_in, 
                             write_if_changed)
 from lab.base.tap import Result, check
 from lab.images.kernel import CROSS_COMPILE
+from lab.machine.boards import BOARDS
 from lab.machine.boot import Boot
 from lab.ship import install
 from lab.suites import Case
@@ -42,7 +43,7 @@ cd /sys/bus/event_source/devices
 for pmu in $(ls -d */identifier | cut -d/ -f1); do armpmu list --perf-json $pmu; done"""
 WITHOUT_HELP = "armpmu list | grep -E '^  event +[^ ]+$'"
 
-#: perf's library of Python, and the like, would take a cross build of each.
+#: Each of these would need a library for arm64.
 BARE_PERF = [f"NO_{name}=1" for name in ("LIBELF", "LIBTRACEEVENT", "LIBPYTHON", "LIBPERL", "SLANG",
                                          "LIBBPF", "SHELLCHECK", "LIBLLVM", "DEMANGLE", "JVMTI")]
 
@@ -152,5 +153,8 @@ def _with_perf(board: str, version: str) -> Iterator[Result]:
 
 def cases(version: str) -> Iterator[Case]:
     yield Case("perf-json", functools.partial(_declared, version))
-    for board in ("virt-vhe", "virt-socs", "virt-acpi", "raspi4b"):
-        yield Case(f"perf-of-tree-{board}", functools.partial(_with_perf, board, version), slow=True)
+    # perf takes minutes to build, so that is done for one kernel only.
+    for board in metrics.BOARDS:
+        if BOARDS[board].arch == "arm64" and version == "6.12":
+            yield Case(f"perf-of-tree-{board}", functools.partial(_with_perf, board, version),
+                       slow=True)

@@ -2,6 +2,7 @@
 """The system backends are small, and leave the plumbing to the core."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,8 @@ from lab.base.tap import Result, check
 from lab.suites.kit.example import GUIDES, SAMPLE
 
 BACKENDS = REPO / "drivers/perf/armpmu/backends"
+CORE = [*(BACKENDS.with_name(name) for name in ("core", "system", "regs", "module.c")),
+        *(REPO / "include/linux/perf" / name for name in ("armpmu.h", "armpmu_regs.h"))]
 
 LINE_LIMITS = {
     BACKENDS / "l2x0.c": 130,
@@ -36,11 +39,29 @@ def _with_headers(source: Path) -> list[Path]:
                       for path in _with_headers(source.with_name(header)))]
 
 
+def _code_lines(*paths: Path) -> int:
+    return int(json.loads(host.run("cloc", "--json", *paths).stdout)["SUM"]["code"])
+
+
+def _readme_is_right(table: str) -> Result:
+    ports = re.findall(r"^\w+ .* ([\d,]+) +(\d+)$", table, re.MULTILINE)
+    theirs, ours = (sum(int(port[n].replace(",", "")) for port in ports) for n in (0, 1))
+    core = _code_lines(*CORE)
+    # It is rounded, so that not every change to the core changes the README.
+    rows = (f"| Code lines of ten system backends | {theirs:,} | {round(ours, -2):,} |\n"
+            f"| the same with their core, which pays for itself at "
+            f"{math.ceil(core / ((theirs - ours) / len(ports)))} backends | {theirs:,} | "
+            f"{round(ours + core, -2):,} |\n")
+    return check("the README gives the sizes with and without the core",
+                 len(ports) == 10 and rows in (REPO / "README.md").read_text(), rows)
+
+
 def within_limits() -> Iterator[Result]:
     table = (GUIDES / "porting.rst").read_text()
+    yield _readme_is_right(table)
     for source, limit in LINE_LIMITS.items():
         files = _with_headers(source)
-        lines = json.loads(host.run("cloc", "--json", *files).stdout)["SUM"]["code"]
+        lines = _code_lines(*files)
         yield check(f"{source.stem} has at most {limit} lines", lines <= limit, f"it has {lines}")
         yield check(f"porting.rst gives the size of {source.stem}",
                     bool(re.search(rf"^{source.stem} .* {lines}$", table, re.MULTILINE)),

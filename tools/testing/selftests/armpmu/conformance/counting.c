@@ -61,7 +61,7 @@ void check_counts(struct target *target)
 	int fd;
 
 	if (!target->opens) {
-		fail("no event opens: name one with --busy; dynamic debug says why it is refused");
+		fail("no event opens: name one with --busy; last_refusal in sysfs says why");
 		return;
 	}
 	if (!target->counts) {
