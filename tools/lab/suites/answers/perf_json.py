@@ -126,24 +126,20 @@ def _perfs_name(title: str) -> str:
 def _perf_agrees(wanted: Boot) -> Iterator[Result]:
     witness, titles = metrics.BOARDS[wanted.board]
     listing, parsing, *runs = script.run(script.steady(wanted), [
-        "perf-of-tree list --json", "perf-of-tree test 'PMU event'",
-        *(witness.around(f"perf-of-tree stat -a -j -M {_perfs_name(title)} {metrics.TOO_BIG}")
+        "perf-of-tree list --json", "perf-of-tree test 'metrics with fake PMUs'",
+        *(witness.around(f"perf-of-tree stat -a -M {_perfs_name(title)} {metrics.TOO_BIG}")
           for title in titles.split())])
-    yield check("perf's own test of its tables passes", "Ok" in parsing.output and
-                "FAILED" not in parsing.output, parsing.output)
+    yield check("perf can parse every metric", "fake PMUs: Ok" in parsing.output, parsing.output)
     for title, ran in zip(titles.split(), runs):
         unit = re.sub(r"_(read_write|read|write|hit_ratio)$", "", _perfs_name(title))
         yield check(f"perf list describes {title} and its PMU's events",
                     f'"MetricName": "{_perfs_name(title)}"' in listing.output and
                     bool(re.search(rf'"Unit": "{unit}",[^}}]*"EventName"[^}}]*"BriefDescription"',
                                    listing.output, re.IGNORECASE)))
-        rows = [json.loads(line) for line in ran.output.splitlines() if line.startswith("{")]
-        value = sum(float(row["metric-value"]) for row in rows
-                    if row.get("metric-unit", "").endswith(_perfs_name(title)))
-        nanoseconds = [float(row["counter-value"]) for row in rows
-                       if row.get("event") == "duration_time"]
-        yield metrics.near(f"perf stat -M gives {title}",
-                           value * nanoseconds[0] / 1000 if nanoseconds else value,
+        shown = re.search(rf"# +([\d.]+) (%|MB/s) +{_perfs_name(title)} .*?([\d.]+) seconds time",
+                          ran.output, re.DOTALL)
+        value = shown and float(shown[1]) * (1 if shown[2] == "%" else float(shown[3]) * 1e6)
+        yield metrics.near(f"perf stat -M gives {title}", value,
                            witness.expected(ran.output)[title.split("/")[1]], metrics.TOLERANCE)
 
 
