@@ -25,6 +25,7 @@
 static const char * const block_levels[] = {
 	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"
 };
+
 static const char * const ascii_levels[] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 
 #define LEVELS		((int)ARRAY_SIZE(ascii_levels))

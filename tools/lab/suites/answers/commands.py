@@ -37,7 +37,8 @@ def _why(event: str, words: str) -> tuple[str, int, str]:
 LISTING: Expected = [
     ("armpmu list l2c_310", 0,
      r"l2x0 \(l2c_310\): 2 counters of at least 32 bits, with an interrupt, .* CPU 0\n"
-     rf"  metric  hit_ratio +Data reads that hit \(%\)\n{ANY}  event +drreq +Data read lookups\n{ANY}"),
+     rf"  metric  hit_ratio +Data reads that hit \(%\)\n{ANY}"
+     rf"  event +drreq +Data read lookups\n{ANY}"),
     ("armpmu list", 0, rf"CCI_400_r1: 5 counters{ANY}si_rrq_hs_any,source=\? +Read requests\n{ANY}"
                        rf"armv7_cortex_a15: 7 counters .* CPUs 0-1\n{ANY}  fields  event\n"),
     (f"{NOBODY} 'armpmu list l2x0'", 0, f"l2x0 {ANY}"),
@@ -51,7 +52,7 @@ MEASURING: Expected = [
     ("armpmu stat -m hit_ratio sh -c 'kill -INT $PPID; kill -TERM $$'", 143, f"l2x0/{REST}{REST}"),
     ("armpmu stat -j -o out -m write echo hello && cat out", 0,
      r'hello\n\{"time".*"name": "write".*"lost": false\}\]\}\n'),
-    ("armpmu top -n 2 -d 0.1 -m l2x0/read", 0, rf"( +[\d.]+ l2x0/read +[\d.]+ MB/s\n){{2}}"),
+    ("armpmu top -n 2 -d 0.1 -m l2x0/read", 0, r"( +[\d.]+ l2x0/read +[\d.]+ MB/s\n){2}"),
     ("armpmu top -n 3 -d 0.1 -j", 0, r'(\{"time".*\}\n){3}'),
     ("armpmu top -o rival & sleep 2; armpmu stat -m hit_ratio sleep 1; kill $!; wait", 0,
      rf"l2x0/hit_ratio .*\(scaled from \d+%\)\n{ANY}"),
@@ -73,7 +74,7 @@ MEASURING: Expected = [
 
 CAUSES: Expected = [
     ("armpmu why '{l2x0/drreq/,l2c_310/event=2/}' memwalk 128K 9", 0,
-     rf"(l2\S+ works: it counted [1-9]\d* events.\n){{2}}"),
+     r"(l2\S+ works: it counted [1-9]\d* events.\n){2}"),
     ("armpmu why cycles", 0, f"cycles works{REST}"),
     _why("{l2x0/drreq/,l2x0/drhit/,l2x0/co/}", "needs 3 counters, and there are 2"),
     _why("{cycles,l2x0/co/}", "its group has an event of armv7_cortex_a15"),
@@ -109,7 +110,8 @@ def _on_terminal(size: str, options: str, signal: str = "") -> str:
 
 TERMINAL: Expected = [
     (_on_terminal("cols 100 rows 24", "", "INT"), 0,
-     SCREEN.format(rf"{ANY}\x1b\[Kl2x0/hit_ratio +[\d.]+ % +\[[# ]{{33}}\] [ _.:=+*#-]{{33}}\n{ANY}")),
+     SCREEN.format(rf"{ANY}\x1b\[Kl2x0/hit_ratio +[\d.]+ % +"
+                   rf"\[[# ]{{33}}\] [ _.:=+*#-]{{33}}\n{ANY}")),
     (_on_terminal("cols 25 rows 4", "-n 1"), 0,
      SCREEN.format(rf"{ANY}\x1b\[K<0_r1/read +[\d.]+ MB/s \n{ANY}2 more; -m chooses{ANY}")),
 ]

@@ -13,9 +13,9 @@ from lab.suites import Case
 from lab.suites.answers import script
 
 MANUAL = REPO / "Documentation/admin-guide/perf/armpmu"
-#: The pages for each board. The last leaves its workloads running.
+#: The pages for each board. That on traffic leaves its workloads running, so it comes last.
 PAGES = {
-    "virt-a15": [REPO / "README.md", "tool", "l2x0", "zero", "traffic"],
+    "virt-a15": ["README", "tool", "l2x0", "zero", "traffic"],
     "sabrelite": ["mmdc"],
     "imx8mp-evk": ["imx8-ddr"],
     "raspi4b": ["raspberry-pi"],
@@ -25,8 +25,8 @@ PAGES = {
 }
 
 
-def _path(page: object) -> Path:
-    return page if isinstance(page, Path) else MANUAL / f"{page}.rst"
+def _path(page: str) -> Path:
+    return REPO / "README.md" if page == "README" else MANUAL / f"{page}.rst"
 
 
 def _shown(page: Path) -> list[tuple[str, list[str]]]:

@@ -67,7 +67,7 @@ def _every_part(version: str) -> Boot:
 
 def _declared(version: str) -> Iterator[Result]:
     """Each part has a folder, because perf takes an event's name only once in each."""
-    files = {}
+    files: dict[str, bytes] = {}
     for wanted in [_every_part(version), *(Boot(board, version=version)
                                            for board in ("virt-socs", "virt-acpi", "sabrelite"))]:
         tables, without_help = script.run(wanted, [DECLARED, WITHOUT_HELP])
