@@ -26,6 +26,11 @@ enum {
 #define ACPI_APMT_FLAGS_ATOMIC		0
 #endif
 
+/* 6.6. An older kernel gives no device this model. */
+#ifndef IORT_SMMU_V3_PMCG_HISI_HIP09
+#define IORT_SMMU_V3_PMCG_HISI_HIP09 2
+#endif
+
 /*
  * Before 7.3, arm_cspmu.c numbers the PMUs of each type in the order of probing. No header shows
  * that, so another that came in the same release stands for it. This is used in place of

@@ -60,6 +60,11 @@ static inline int armpmu_class_register(const struct class *class)
 #define device_create(class, ...)	device_create(((void)(class), &armpmu_class_copy), __VA_ARGS__)
 #endif
 
+/* 6.5. Only backends that the device tree describes use it. */
+#ifndef ARMPMU_HAVE_DEVICE_IS_COMPATIBLE
+#define device_is_compatible(dev, name) (!!of_device_is_compatible((dev)->of_node, name))
+#endif
+
 /* 6.9 */
 #ifndef ARMPMU_HAVE_FREE_DEVICE_NODE
 DEFINE_FREE(device_node, struct device_node *, of_node_put(_T))

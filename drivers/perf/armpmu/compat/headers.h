@@ -4,6 +4,7 @@
 #define _ARMPMU_COMPAT_HEADERS_H
 
 #include <linux/acpi.h>
+#include <linux/acpi_iort.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
@@ -14,6 +15,7 @@
 #include <linux/perf_event.h>
 #include <linux/platform_device.h>
 #include <linux/pm_runtime.h>
+#include <linux/property.h>
 #include <linux/slab.h>
 #include <linux/sysctl.h>
 #include <linux/topology.h>

@@ -15,6 +15,7 @@ probe-CONST_SYSCTL	:= linux/sysctl.h BUILD_BUG_ON_ZERO(!__same_type(register_sys
 probe-CPU_PMU_CONTEXT	:= linux/perf_event.h ((struct pmu *)0)->cpu_pmu_context
 probe-CPU_PMU_POINTERS	:= linux/perf_event.h (*((struct pmu *)0)->cpu_pmu_context)->epc
 probe-CPUMASK_ANY_AND_BUT := linux/cpumask.h cpumask_any_and_but
+probe-DEVICE_IS_COMPATIBLE := linux/property.h device_is_compatible
 probe-DEVM_PM_RUNTIME	:= linux/pm_runtime.h devm_pm_runtime_enable
 probe-FREE_DEVICE_NODE	:= linux/of.h __free_device_node
 probe-FREE_KFREE	:= linux/slab.h __free_kfree
