@@ -136,7 +136,7 @@ def _perf_agrees(wanted: Boot) -> Iterator[Result]:
                     f'"MetricName": "{_perfs_name(title)}"' in listing.output and
                     bool(re.search(rf'"Unit": "{unit}",[^}}]*"EventName"[^}}]*"BriefDescription"',
                                    listing.output, re.IGNORECASE)))
-        shown = re.search(rf"# +([\d.]+) (%|MB/s) +{_perfs_name(title)} .*?([\d.]+) seconds time",
+        shown = re.search(rf"# +([\d.]+) (%|MB/s) +{_perfs_name(title)}\s.*?([\d.]+) seconds time",
                           ran.output, re.DOTALL)
         value = shown and float(shown[1]) * (1 if shown[2] == "%" else float(shown[3]) * 1e6)
         yield metrics.near(f"perf stat -M gives {title}", value,
