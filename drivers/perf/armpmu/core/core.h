@@ -32,6 +32,7 @@ struct armpmu_slot {
 	struct armpmu_counter counter;
 	const struct armpmu_bank *bank;
 	struct perf_event *event;	/* It is set from add to del. */
+	const struct armpmu_config **taken;	/* This is its entry for the allocator. */
 	u64 value;			/* The counter held this when last read or written. */
 	u64 mask;			/* These bits of the value count. */
 	u64 bits;			/* These stand for it, or its pair, in a mask register. */
@@ -172,7 +173,7 @@ static __always_inline u64 armpmu_add_gain(struct armpmu_slot *slot, u64 now)
 
 	armpmu_assert(slot->state == ARMPMU_COUNTING);
 	/* A pair seems to go backwards while a carry is on its way to the upper half. */
-	if (unlikely(slot->counter.config.paired) && gain > slot->mask / 2)
+	if (unlikely(now < slot->value) && slot->counter.config.paired && gain > slot->mask / 2)
 		return 0;
 	slot->value = now;
 	local64_add(gain, &slot->event->count);

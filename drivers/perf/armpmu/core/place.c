@@ -18,19 +18,21 @@ static void armpmu_set_size(struct armpmu_slot *slot, unsigned int width, bool p
 	slot->bits = (paired ? 3ULL : 1ULL) << slot->counter.index % 64;
 }
 
-void armpmu_init_slots(struct armpmu_slot *slots, const struct armpmu_bank *banks)
+void armpmu_init_slots(struct armpmu_slot *slots, const struct armpmu_config **taken,
+		       const struct armpmu_bank *banks)
 {
 	armpmu_for_each_bank(bank, banks) {
 		for (unsigned int i = bank->first; i < bank->first + bank->count; i++) {
 			slots[i].counter = (struct armpmu_counter){ i, bank->width, bank->fixed };
 			slots[i].bank = bank;
+			slots[i].taken = &taken[i];
 			slots[i].state = ARMPMU_FREE;
 			armpmu_set_size(&slots[i], bank->width, false);
 		}
 	}
 }
 
-void armpmu_resize(struct armpmu_slot *slot, const struct armpmu_config **taken)
+void armpmu_resize(struct armpmu_slot *slot)
 {
 	const struct armpmu_counter *counter = &slot->counter;
 	bool paired = armpmu_pairs_at(&counter->config, counter->width);
@@ -39,15 +41,15 @@ void armpmu_resize(struct armpmu_slot *slot, const struct armpmu_config **taken)
 			paired);
 	if (paired) {
 		armpmu_set_state(slot + 1, ARMPMU_CHAINED);
-		taken[counter->index + 1] = taken[counter->index];
+		*slot[1].taken = *slot->taken;
 	}
 }
 
-void armpmu_restore_size(struct armpmu_slot *slot, const struct armpmu_config **taken)
+void armpmu_restore_size(struct armpmu_slot *slot)
 {
 	if (slot->counter.config.paired) {
 		armpmu_set_state(slot + 1, ARMPMU_FREE);
-		taken[slot->counter.index + 1] = NULL;
+		*slot[1].taken = NULL;
 	}
 	armpmu_set_size(slot, slot->counter.width, false);
 }

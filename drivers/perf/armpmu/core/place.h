@@ -8,13 +8,14 @@
 
 #include "core.h"
 
-void armpmu_init_slots(struct armpmu_slot *slots, const struct armpmu_bank *banks);
+void armpmu_init_slots(struct armpmu_slot *slots, const struct armpmu_config **taken,
+		       const struct armpmu_bank *banks);
 int armpmu_check_group(struct perf_event *event, const struct armpmu_bank *banks);
 bool armpmu_rules_allow(struct armpmu_core *core, const struct armpmu_bank *bank,
 			const struct armpmu_config **taken, const struct armpmu_config *config,
 			unsigned int index);
-void armpmu_resize(struct armpmu_slot *slot, const struct armpmu_config **taken);
-void armpmu_restore_size(struct armpmu_slot *slot, const struct armpmu_config **taken);
+void armpmu_resize(struct armpmu_slot *slot);
+void armpmu_restore_size(struct armpmu_slot *slot);
 
 /* Whether the event takes a pair, or only the bits that user space is to see. */
 static inline bool armpmu_resizes(const struct armpmu_config *config)
@@ -49,8 +50,7 @@ static __always_inline int armpmu_place(struct armpmu_core *core, const struct a
 }
 
 /* Give an event the counter that armpmu_place() found for it. */
-static inline void armpmu_reserve(struct armpmu_slot *slot, const struct armpmu_config **taken,
-				  struct perf_event *event)
+static inline void armpmu_reserve(struct armpmu_slot *slot, struct perf_event *event)
 {
 	const struct armpmu_config *config = armpmu_config_of(event);
 
@@ -58,23 +58,23 @@ static inline void armpmu_reserve(struct armpmu_slot *slot, const struct armpmu_
 	slot->counter.config = *config;
 	slot->event = event;
 	event->hw.idx = slot->counter.index;
-	taken[slot->counter.index] = config;
+	*slot->taken = config;
 	if (unlikely(armpmu_resizes(config)))
-		armpmu_resize(slot, taken);
+		armpmu_resize(slot);
 }
 
 /* Take a counter that is not counting away from its event. */
-static inline void armpmu_vacate(struct armpmu_slot *slot, const struct armpmu_config **taken)
+static inline void armpmu_vacate(struct armpmu_slot *slot)
 {
 	if (slot->state == ARMPMU_STOPPED) {
 		armpmu_set_state(slot, ARMPMU_CACHED);
 	} else {
 		armpmu_set_state(slot, ARMPMU_FREE);
 		if (unlikely(armpmu_resizes(&slot->counter.config)))
-			armpmu_restore_size(slot, taken);
+			armpmu_restore_size(slot);
 	}
 	slot->event = NULL;
-	taken[slot->counter.index] = NULL;
+	*slot->taken = NULL;
 }
 
 #endif /* _ARMPMU_PLACE_H */

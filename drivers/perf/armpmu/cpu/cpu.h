@@ -40,11 +40,12 @@ struct armpmu_exclusion {
 /* An event's pmu_private points into this. */
 struct armpmu_cpu_event {
 	struct armpmu_config config;
+	struct armpmu_slot *slot;	/* It has this counter, or last had it. */
+	struct armpmu_cpu *returns_to;	/* On this CPU, that counter is its first choice. */
 	u8 world;			/* It is an enum armpmu_world. */
 	bool samples;
 	bool cacheable;			/* Its code and filter are all that its counter holds. */
 	bool plain;			/* It is cacheable, and does not sample. */
-	bool returns;			/* It is cacheable, and hw.idx is in its first bank. */
 	unsigned int samples_owed;	/* So many periods have ended without a sample. */
 	u64 owed_period;		/* This was the length of the last of them. */
 };
@@ -91,8 +92,7 @@ struct armpmu_cpu {
 	struct armpmu_bank banks[ARMPMU_MAX_BANKS];
 	const struct armpmu_config **taken;
 	unsigned int nr_slots;
-	struct armpmu_slot *slots;	/* It saves working out a slot's address at each use. */
-	struct armpmu_slot storage[];
+	struct armpmu_slot slots[];
 };
 
 /* The counters that firmware has given each CPU. Two PMUs may share a PPI. */
@@ -147,16 +147,19 @@ static inline u64 armpmu_coasting(const struct armpmu_cpu *cpu)
 /* Whether a free counter still holds this configuration. */
 static inline bool armpmu_caches(const struct armpmu_slot *slot, const struct armpmu_config *config)
 {
-	return slot->state == ARMPMU_CACHED && slot->counter.config.code == config->code &&
-	       slot->counter.config.filter == config->filter;
+	const struct armpmu_config *held = &slot->counter.config;
+
+	return slot->state == ARMPMU_CACHED &&
+	       !((held->code ^ config->code) | (held->filter ^ config->filter));
 }
 
-static inline void armpmu_take_cached(struct armpmu_cpu *cpu, struct armpmu_slot *slot,
-				      struct perf_event *event)
+static inline void armpmu_take_cached(struct armpmu_cpu_event *own, struct perf_event *event)
 {
-	cpu->taken[slot->counter.index] = armpmu_config_of(event);
-	armpmu_set_state(slot, ARMPMU_STOPPED);
+	struct armpmu_slot *slot = own->slot;
+
+	*slot->taken = &own->config;
 	slot->event = event;
+	armpmu_set_state(slot, ARMPMU_STOPPED);
 }
 
 /* The kernel may switch a shared line off without a word to us. */
@@ -209,7 +212,7 @@ enum hrtimer_restart armpmu_cpu_poll(struct hrtimer *timer);
 void armpmu_cpu_work(struct irq_work *work);
 
 /* place.c */
-struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event);
+bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event);
 
 /* probe.c */
 struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu_desc *desc,
@@ -222,7 +225,7 @@ void armpmu_hold(struct armpmu_cpu *cpu);
 void armpmu_release(struct armpmu_cpu *cpu);
 void armpmu_cpu_load(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
 void armpmu_cpu_collect(struct armpmu_cpu *cpu, struct armpmu_slot *slot, bool overflowed);
-void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
+void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_cpu_event *own);
 void armpmu_cpu_stop_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
 void armpmu_cpu_forget(struct armpmu_slot *slot);
 bool armpmu_cpu_check(struct armpmu_cpu *cpu);

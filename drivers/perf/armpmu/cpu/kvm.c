@@ -5,19 +5,13 @@
 
 #include "cpu.h"
 
-/* KVM takes the direction from an event's attributes. */
-static struct perf_event_attr armpmu_worlds[ARMPMU_NR_WORLDS] = {
-	[ARMPMU_HOST_ONLY] = { .exclude_guest = 1 },
-	[ARMPMU_GUEST_ONLY] = { .exclude_host = 1 },
-};
-
 bool armpmu_runs_a_vcpu(void)
 {
 	return kvm_get_running_vcpu();
 }
 
 /* With VHE, KVM puts a guest's filters in the selectors for as long as its vCPU is loaded. */
-static struct kvm_vcpu *armpmu_loaded_vcpu(void)
+static __always_inline struct kvm_vcpu *armpmu_loaded_vcpu(void)
 {
 	return has_vhe() ? kvm_get_running_vcpu() : NULL;
 }
@@ -51,18 +45,16 @@ static noinline void armpmu_change_under_a_guest(struct armpmu_cpu *cpu)
 	armpmu_resync_kvm();
 }
 
+/* kvm_set_pmu_events() would only work out again, event by event, what the masks say. */
 void armpmu_tell_kvm(struct armpmu_cpu *cpu)
 {
-	u64 told = cpu->told_kvm[ARMPMU_HOST_ONLY] | cpu->told_kvm[ARMPMU_GUEST_ONLY];
+	struct kvm_pmu_events *switched;
 
 	if (unlikely(armpmu_loaded_vcpu()))
 		armpmu_change_under_a_guest(cpu);
-	if (told)
-		kvm_clr_pmu_events(told);
 
-	for (enum armpmu_world world = ARMPMU_HOST_ONLY; world < ARMPMU_NR_WORLDS; world++) {
-		cpu->told_kvm[world] = cpu->counting[world];
-		if (cpu->counting[world])
-			kvm_set_pmu_events(cpu->counting[world], &armpmu_worlds[world]);
-	}
+	switched = kvm_get_pmu_events();
+	switched->events_host = cpu->counting[ARMPMU_HOST_ONLY];
+	switched->events_guest = cpu->counting[ARMPMU_GUEST_ONLY];
+	memcpy(cpu->told_kvm, cpu->counting, sizeof(cpu->told_kvm));
 }

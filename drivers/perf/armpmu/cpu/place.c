@@ -7,13 +7,15 @@ static void armpmu_move(struct armpmu_cpu *cpu, struct armpmu_slot *from, struct
 {
 	bool counting = from->state == ARMPMU_COUNTING;
 	struct perf_event *event = from->event;
+	struct armpmu_cpu_event *own = armpmu_cpu_event(event);
 
 	if (counting)
 		armpmu_cpu_stop_counter(cpu, from);
-	armpmu_vacate(from, cpu->taken);
-	armpmu_reserve(to, cpu->taken, event);
+	armpmu_vacate(from);
+	armpmu_reserve(to, event);
+	own->slot = to;
 	if (counting)
-		armpmu_cpu_start_counter(cpu, to);
+		armpmu_cpu_start_counter(cpu, own);
 	armpmu_update_userpage(event);
 }
 
@@ -71,8 +73,8 @@ static bool armpmu_is_first_bank(struct armpmu_cpu *cpu, const struct armpmu_con
 	return false;
 }
 
-/* Give the event a counter, or return NULL. */
-struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
+/* Give the event a counter, or return false. */
+bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
 {
 	struct armpmu_cpu_event *own = armpmu_cpu_event(event);
 	const struct armpmu_config *config = &own->config;
@@ -92,16 +94,19 @@ struct armpmu_slot *armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *
 	if (READ_ONCE(cpu->stale) || (index < 0 && event->group_leader->attr.pinned))
 		irq_work_queue(&cpu->work);
 	if (index < 0)
-		return NULL;
+		return false;
 	slot = &cpu->slots[any_will_do ? armpmu_best_of_bank(cpu, config, index) : index];
 
 	/* An event that had to make do with a later bank tries for its first one each time. */
-	own->returns = own->cacheable && any_will_do &&
-		       armpmu_is_first_bank(cpu, config, slot->bank);
+	if (own->cacheable && any_will_do && armpmu_is_first_bank(cpu, config, slot->bank))
+		own->returns_to = cpu;
+	else
+		own->returns_to = NULL;
+	own->slot = slot;
 	event->hw.idx = slot->counter.index;
 	if (own->cacheable && armpmu_caches(slot, config))
-		armpmu_take_cached(cpu, slot, event);
+		armpmu_take_cached(own, event);
 	else
-		armpmu_reserve(slot, cpu->taken, event);
-	return slot;
+		armpmu_reserve(slot, event);
+	return true;
 }

@@ -43,7 +43,7 @@ static void armpmu_identify_cpu(struct armpmu_cpu *cpu)
 		while (smallest->count > own->count)
 			clear_bit(smallest->first + --smallest->count, arm_pmu->cntr_mask);
 	}
-	armpmu_init_slots(cpu->slots, cpu->banks);
+	armpmu_init_slots(cpu->slots, cpu->taken, cpu->banks);
 }
 
 /*
@@ -222,7 +222,7 @@ static void armpmu_free_cpu(void *data)
 static struct armpmu_cpu *armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 {
 	unsigned int nr_slots = pmu->core.nr_slots;
-	size_t size = struct_size_t(struct armpmu_cpu, storage, nr_slots);
+	size_t size = struct_size_t(struct armpmu_cpu, slots, nr_slots);
 	struct armpmu_cpu *cpu;
 
 	cpu = kzalloc_node(size + nr_slots * sizeof(*cpu->taken), GFP_KERNEL, cpu_to_node(n));
@@ -232,7 +232,6 @@ static struct armpmu_cpu *armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 	cpu->core = &pmu->core;
 	cpu->number = n;
 	cpu->nr_slots = nr_slots;
-	cpu->slots = cpu->storage;
 	cpu->taken = (void *)cpu + size;
 	cpu->down = ARMPMU_DOWN_OFFLINE;
 	cpu->holds = 1;

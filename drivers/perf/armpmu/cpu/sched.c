@@ -52,10 +52,20 @@ __always_inline void armpmu_hold(struct armpmu_cpu *cpu)
 	}
 }
 
+static noinline void armpmu_commit(struct armpmu_cpu *cpu, u64 wanted)
+{
+	/* Without VHE, KVM enables a guest's counters itself, as it enters the guest. */
+	if (armpmu_mode() == ARMPMU_NVHE_HOST)
+		wanted &= ~cpu->counting[ARMPMU_GUEST_ONLY];
+	if (wanted != cpu->enabled)
+		cpu->core->ops.commit(&cpu->core->pmu, wanted & ~cpu->enabled,
+				      cpu->enabled & ~wanted);
+	cpu->enabled = wanted;
+}
+
 __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 {
-	struct armpmu_core *core = cpu->core;
-	u64 wanted = armpmu_counting(cpu);
+	u64 wanted;
 
 	armpmu_assert(cpu->busy && cpu->holds);
 	if (--cpu->holds)
@@ -67,16 +77,11 @@ __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 		armpmu_tell_kvm(cpu);
 
 	/* Nothing has changed behind an open gate. With nothing to count, the enable bits can wait. */
+	wanted = armpmu_counting(cpu);
 	if (!wanted || cpu->gate_open)
 		return;
-
-	/* Without VHE, KVM enables a guest's counters itself, as it enters the guest. */
-	if (cpu->counting[ARMPMU_GUEST_ONLY] && armpmu_mode() == ARMPMU_NVHE_HOST)
-		wanted &= ~cpu->counting[ARMPMU_GUEST_ONLY];
-	if (wanted != cpu->enabled) {
-		core->ops.commit(&core->pmu, wanted & ~cpu->enabled, cpu->enabled & ~wanted);
-		cpu->enabled = wanted;
-	}
+	if (unlikely(wanted != cpu->enabled || cpu->counting[ARMPMU_GUEST_ONLY]))
+		armpmu_commit(cpu, wanted);
 	armpmu_write_gate(cpu, true);
 }
 
@@ -100,7 +105,7 @@ bool armpmu_cpu_check(struct armpmu_cpu *cpu)
 }
 
 /* A counter has fallen to @now. Say whether it got there by counting. */
-static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
+static bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
 {
 	/*
 	 * A 64-bit counter wraps only from close to its end, where a sampling event has
@@ -114,6 +119,13 @@ static noinline bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_sl
 	return armpmu_cpu_check(cpu);
 }
 
+static noinline u64 armpmu_gain_of_fall(struct armpmu_cpu *cpu, struct armpmu_slot *slot, u64 now)
+{
+	if (!armpmu_has_wrapped(cpu, slot, now))
+		slot->value = now;
+	return armpmu_add_gain(slot, now);
+}
+
 /* A counter that has @overflowed is known to have wrapped. */
 static __always_inline u64 armpmu_read_gain(struct armpmu_cpu *cpu, struct armpmu_slot *slot,
 					    bool overflowed)
@@ -121,8 +133,8 @@ static __always_inline u64 armpmu_read_gain(struct armpmu_cpu *cpu, struct armpm
 	u64 now = armpmu_read_counter(cpu, slot);
 
 	armpmu_assert(cpu->busy);
-	if (unlikely(now < slot->value) && !overflowed && !armpmu_has_wrapped(cpu, slot, now))
-		slot->value = now;
+	if (unlikely(now < slot->value) && !overflowed)
+		return armpmu_gain_of_fall(cpu, slot, now);
 	return armpmu_add_gain(slot, now);
 }
 
@@ -165,9 +177,24 @@ void armpmu_cpu_load(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 		local64_set(&event->hw.prev_count, -distance);
 }
 
+/* Whether a still counter holds its event's selector, and has room to count from where it is. */
+static __always_inline bool armpmu_is_ready(struct armpmu_slot *slot, struct armpmu_cpu_event *own)
+{
+	return slot->state == ARMPMU_STOPPED && !own->samples && slot->value > slot->mask / 2;
+}
+
 static noinline void armpmu_cpu_prepare(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 {
 	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
+
+	/* A counter that has been coasting for the event only has to say how far it has got. */
+	if (own->world == ARMPMU_USER_ONLY && slot->state == ARMPMU_STOPPED &&
+	    (armpmu_coasting(cpu) & slot->bits))
+		slot->value = armpmu_read_counter(cpu, slot);
+	else
+		armpmu_close_gate(cpu);
+	if (armpmu_is_ready(slot, own))
+		return;
 
 	armpmu_close_gate(cpu);
 	if (slot->state == ARMPMU_RESERVED) {
@@ -180,28 +207,15 @@ static noinline void armpmu_cpu_prepare(struct armpmu_cpu *cpu, struct armpmu_sl
 	armpmu_cpu_load(cpu, slot);
 }
 
-/* An event can take its counter over in motion only if that has been coasting for it. */
-static noinline void armpmu_catch_up(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
+__always_inline void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_cpu_event *own)
 {
-	if (armpmu_cpu_event(slot->event)->world == ARMPMU_USER_ONLY &&
-	    slot->state == ARMPMU_STOPPED && (cpu->enabled & slot->bits))
-		slot->value = armpmu_read_counter(cpu, slot);
-	else
-		armpmu_close_gate(cpu);
-}
-
-__always_inline void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
-{
-	struct armpmu_cpu_event *own = armpmu_cpu_event(slot->event);
+	struct armpmu_slot *slot = own->slot;
 
 	armpmu_assert(cpu->holds && !cpu->down);
-	if (cpu->gate_open)
-		armpmu_catch_up(cpu, slot);
-	if (unlikely(slot->state != ARMPMU_STOPPED || own->samples ||
-		     slot->value <= slot->mask / 2))
+	if (unlikely(!armpmu_is_ready(slot, own) || cpu->gate_open))
 		armpmu_cpu_prepare(cpu, slot);
-	cpu->counting[own->world] |= slot->bits;
 	armpmu_set_state(slot, ARMPMU_COUNTING);
+	cpu->counting[own->world] |= slot->bits;
 }
 
 static noinline enum armpmu_state armpmu_wind_up(struct armpmu_slot *slot, u64 gain)
@@ -257,7 +271,7 @@ static void armpmu_start_all(struct armpmu_cpu *cpu)
 {
 	armpmu_for_each_slot(slot, cpu) {
 		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state) {
-			armpmu_cpu_start_counter(cpu, slot);
+			armpmu_cpu_start_counter(cpu, armpmu_cpu_event(slot->event));
 			armpmu_update_userpage(slot->event);
 		}
 	}
@@ -325,19 +339,21 @@ static void armpmu_cpu_enable(struct pmu *pmu)
 	guard(armpmu_busy)(cpu);
 	armpmu_sync_user_access(cpu);
 	armpmu_release(cpu);
+	if (unlikely(!armpmu_trusts_irq(cpu)))
+		armpmu_cpu_watch(cpu);
 }
 
 /* perf holds the PMU around add and del. KVM and throttling do not, around these two. */
 static void armpmu_cpu_start(struct perf_event *event, int flags)
 {
 	struct armpmu_cpu *cpu = armpmu_cpu_for(event->pmu);
-	struct armpmu_slot *slot = &cpu->slots[event->hw.idx];
+	struct armpmu_slot *slot = armpmu_cpu_event(event)->slot;
 
 	guard(armpmu_busy)(cpu);
 	event->hw.state = 0;
 	if (slot->state != ARMPMU_COUNTING && !cpu->down) {
 		armpmu_hold(cpu);
-		armpmu_cpu_start_counter(cpu, slot);
+		armpmu_cpu_start_counter(cpu, armpmu_cpu_event(event));
 		armpmu_release(cpu);
 	}
 	armpmu_update_userpage(event);
@@ -347,7 +363,7 @@ static void armpmu_cpu_start(struct perf_event *event, int flags)
 static void armpmu_cpu_stop(struct perf_event *event, int flags)
 {
 	struct armpmu_cpu *cpu = armpmu_cpu_for(event->pmu);
-	struct armpmu_slot *slot = &cpu->slots[event->hw.idx];
+	struct armpmu_slot *slot = armpmu_cpu_event(event)->slot;
 
 	guard(armpmu_busy)(cpu);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
@@ -363,26 +379,22 @@ static int armpmu_cpu_add(struct perf_event *event, int flags)
 {
 	struct armpmu_cpu *cpu = armpmu_cpu_for(event->pmu);
 	struct armpmu_cpu_event *own = armpmu_cpu_event(event);
-	struct armpmu_slot *slot;
 
 	/* A task can move to a CPU of another type. */
 	if (!cpu)
 		return -ENOENT;
 
 	guard(armpmu_busy)(cpu);
-	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	slot = &cpu->slots[event->hw.idx];
-	if (likely(own->returns && armpmu_caches(slot, &own->config)))
-		armpmu_take_cached(cpu, slot, event);
-	else
-		slot = armpmu_cpu_place(cpu, event);
-	if (!slot)
+	event->hw.state = 0;
+	if (likely(own->returns_to == cpu && armpmu_caches(own->slot, &own->config)))
+		armpmu_take_cached(own, event);
+	else if (!armpmu_cpu_place(cpu, event))
 		return -EAGAIN;
 
-	if (likely((flags & PERF_EF_START) && !cpu->down))
-		armpmu_cpu_start_counter(cpu, slot);
-	if (unlikely(!armpmu_trusts_irq(cpu)))
-		armpmu_cpu_watch(cpu);
+	if (unlikely(!(flags & PERF_EF_START)))
+		event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	else if (likely(!cpu->down))
+		armpmu_cpu_start_counter(cpu, own);
 	armpmu_update_userpage(event);
 	return 0;
 }
@@ -390,13 +402,12 @@ static int armpmu_cpu_add(struct perf_event *event, int flags)
 static void armpmu_cpu_del(struct perf_event *event, int flags)
 {
 	struct armpmu_cpu *cpu = armpmu_cpu_for(event->pmu);
-	struct armpmu_slot *slot = &cpu->slots[event->hw.idx];
+	struct armpmu_slot *slot = armpmu_cpu_event(event)->slot;
 
 	guard(armpmu_busy)(cpu);
-	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (likely(slot->state == ARMPMU_COUNTING))
 		armpmu_cpu_stop_counter(cpu, slot);
-	armpmu_vacate(slot, cpu->taken);
+	armpmu_vacate(slot);
 	armpmu_update_userpage(event);
 }
 
@@ -428,6 +439,7 @@ void armpmu_cpu_init_pmu(struct pmu *pmu)
 	pmu->start = armpmu_cpu_start;
 	pmu->stop = armpmu_cpu_stop;
 	pmu->read = armpmu_cpu_read;
-	pmu->filter = armpmu_is_foreign_cpu;
+	if (!cpumask_subset(cpu_possible_mask, &to_arm_pmu(pmu)->supported_cpus))
+		pmu->filter = armpmu_is_foreign_cpu;
 	pmu->event_idx = armpmu_user_index;
 }

@@ -72,7 +72,7 @@ static int armpmu_init_counters(struct armpmu_system *sys)
 	sys->taken = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->taken), GFP_KERNEL);
 	if (!sys->slots || !sys->taken)
 		return -ENOMEM;
-	armpmu_init_slots(sys->slots, pmu->desc.banks);
+	armpmu_init_slots(sys->slots, sys->taken, pmu->desc.banks);
 
 	raw_spin_lock_init(&sys->lock);
 	mutex_init(&sys->events_mutex);

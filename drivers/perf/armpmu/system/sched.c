@@ -211,7 +211,7 @@ static int armpmu_system_add(struct perf_event *event, int flags)
 			return index;
 
 		slot = &sys->slots[index];
-		armpmu_reserve(slot, sys->taken, event);
+		armpmu_reserve(slot, event);
 		sys->nr_added++;
 		event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 		if (flags & PERF_EF_START) {
@@ -235,7 +235,7 @@ static void armpmu_system_del(struct perf_event *event, int flags)
 
 	scoped_guard(armpmu_system, sys) {
 		armpmu_stop_event(sys, slot);
-		armpmu_vacate(slot, sys->taken);
+		armpmu_vacate(slot);
 		sys->nr_added--;
 	}
 	armpmu_update_userpage(event);
