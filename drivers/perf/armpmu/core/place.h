@@ -27,11 +27,11 @@ static __always_inline bool armpmu_fits(struct armpmu_core *core, const struct a
 					const struct armpmu_config **taken,
 					const struct armpmu_config *config, unsigned int index)
 {
-	bool has_rules = armpmu_resizes(config) || config->uses_shared || bank->fixed ||
-			 core->ops.place;
-
-	return !taken[index] &&
-	       (likely(!has_rules) || armpmu_rules_allow(core, bank, taken, config, index));
+	if (taken[index])
+		return false;
+	if (unlikely(armpmu_resizes(config) || config->uses_shared || bank->fixed))
+		return armpmu_rules_allow(core, bank, taken, config, index);
+	return !core->ops.place || core->ops.place(&core->pmu, config, index, taken);
 }
 
 /* Return the first counter that fits, or -EAGAIN. */

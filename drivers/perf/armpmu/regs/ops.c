@@ -23,6 +23,8 @@ struct location {
 	u8 shift;
 	bool wide;		/* The field reaches past bit 31. */
 	bool plain;		/* One 32-bit write sets it, and nothing else has to be kept. */
+	bool set_clear;		/* It is 32 bits wide, and writing ones to @addr sets bits. */
+	bool inverted;
 	u32 ones;
 };
 
@@ -53,7 +55,7 @@ static noinline u64 load_wide(const struct location *at)
 	return (u64)high << 32 | low;
 }
 
-static u64 load(const struct location *at)
+static __always_inline u64 load(const struct location *at)
 {
 	return at->wide ? load_wide(at) : readl_relaxed(at->addr);
 }
@@ -101,9 +103,7 @@ static u64 regs_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	const struct location *at = &pmu->regs_map->count[counter->index];
 
-	if (at->wide)
-		return (load_wide(at) & at->mask) >> at->shift;
-	return (readl_relaxed(at->addr) & (u32)at->mask) >> at->shift;
+	return load(at) >> at->shift;
 }
 
 static void regs_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
@@ -161,7 +161,15 @@ static void regs_commit(struct arm_pmu *pmu, u64 on, u64 off)
 {
 	const struct location *enable = pmu->regs_map->enable;
 
-	if (unlikely(upper_32_bits(on | off)))
+	if (likely(enable->set_clear && !upper_32_bits(on | off))) {
+		if (off)
+			writel_relaxed(off, enable->clear);
+		if (on)
+			writel_relaxed(on, enable->addr);
+		return;
+	}
+
+	if (upper_32_bits(on | off))
 		change(&enable[32], upper_32_bits(on), upper_32_bits(off));
 	if (lower_32_bits(on | off))
 		change(&enable[0], lower_32_bits(on), lower_32_bits(off));
@@ -174,7 +182,7 @@ static void regs_enable(struct arm_pmu *pmu, bool on)
 
 static __always_inline bool is_on(const struct location *at, u32 value)
 {
-	return !!(value & (u32)at->mask) != at->reg->inverted;
+	return !!(value & (u32)at->mask) != at->inverted;
 }
 
 static bool regs_gate_is_set_up(struct arm_pmu *pmu, bool enabled)
@@ -286,6 +294,8 @@ static struct location locate(struct arm_pmu *pmu, const struct armpmu_reg *reg,
 	if (reg == &regs->count && exists)
 		at.mask &= GENMASK_ULL(bank_of(pmu, n)->width - 1, 0) << at.shift;
 	at.wide = upper_32_bits(at.mask);
+	at.inverted = reg->inverted;
+	at.set_clear = !at.wide && reg->has_clear && !reg->inverted;
 	at.plain = !at.wide && !reg->packed && !reg->keep && !reg->has_clear && !reg->inverted;
 	return at;
 }

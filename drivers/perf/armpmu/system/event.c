@@ -7,8 +7,7 @@
 
 static void armpmu_system_destroy(struct perf_event *event)
 {
-	struct armpmu_system_event *own =
-		container_of(armpmu_config_of(event), struct armpmu_system_event, config);
+	struct armpmu_system_event *own = armpmu_system_event(event);
 
 	scoped_guard(mutex, &to_armpmu_system(event->pmu)->events_mutex)
 		list_del(&own->entry);
@@ -36,6 +35,7 @@ int armpmu_system_event_init(struct perf_event *event)
 	if (!own)
 		return -ENOMEM;
 	own->event = event;
+	own->slot = sys->slots;
 	event->pmu_private = &own->config;
 
 	ret = armpmu_configure(&sys->core, &event->attr, 0, &own->config);
@@ -58,7 +58,6 @@ int armpmu_system_event_init(struct perf_event *event)
 	guard(mutex)(&sys->events_mutex);
 	list_add(&own->entry, &sys->events);
 	event->cpu = READ_ONCE(sys->owner);
-	event->hw.idx = 0;
 	event->destroy = armpmu_system_destroy;
 	return 0;
 }

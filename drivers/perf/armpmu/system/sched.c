@@ -52,11 +52,12 @@ static __always_inline void armpmu_start_counter(struct armpmu_system *sys,
 
 	armpmu_assert(!sys->down);
 	/* A pacer or a fixed counter may run whenever the gate is open, which a reload forbids. */
-	if (sys->block == ARMPMU_UNUSED)
+	if (unlikely(sys->block == ARMPMU_UNUSED))
 		armpmu_set_up(sys);
-	else if (sys->pauses_to_start || armpmu_in_group(slot) ||
-		 (sys->reload && (slot->bank->pacer || slot->bank->fixed)))
-		armpmu_pause(sys);
+	else if (sys->block == ARMPMU_RUNNING &&
+		 (sys->pauses_to_start || armpmu_in_group(slot) ||
+		  (sys->reload && (slot->bank->pacer || slot->bank->fixed))))
+		armpmu_set_gate(sys, false);
 
 	if (core->ops.select)
 		core->ops.select(&core->pmu, &slot->counter);
@@ -74,8 +75,8 @@ static __always_inline void armpmu_start_counter(struct armpmu_system *sys,
 static __always_inline void armpmu_stop_counter(struct armpmu_system *sys, struct armpmu_slot *slot)
 {
 	/* The gate closes before the last read, in case events are still passing through it. */
-	if (sys->nr_counting == 1 || armpmu_in_group(slot))
-		armpmu_pause(sys);
+	if (sys->block == ARMPMU_RUNNING && (sys->nr_counting == 1 || armpmu_in_group(slot)))
+		armpmu_set_gate(sys, false);
 
 	armpmu_switch_off(sys, slot);
 	armpmu_add_gain(slot, armpmu_system_value(sys, slot));
@@ -159,67 +160,70 @@ void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, 
 	}
 }
 
-static __always_inline void armpmu_start_event(struct armpmu_system *sys, struct armpmu_slot *slot)
+static __always_inline struct armpmu_slot *armpmu_system_place(struct armpmu_system *sys,
+							       struct armpmu_system_event *own)
 {
-	armpmu_system_check(sys);
-	slot->event->hw.state = 0;
-	if (slot->state == ARMPMU_RESERVED && !sys->down)
-		armpmu_start_counter(sys, slot);
-}
+	int index = armpmu_place(&sys->core, sys->core.pmu.desc.banks, sys->taken, &own->config);
 
-static __always_inline void armpmu_stop_event(struct armpmu_system *sys, struct armpmu_slot *slot)
-{
-	armpmu_system_check(sys);
-	slot->event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (slot->state == ARMPMU_COUNTING)
-		armpmu_stop_counter(sys, slot);
+	if (index < 0)
+		return NULL;
+	own->slot = &sys->slots[index];
+	return own->slot;
 }
 
 /* Unlike add and del, these two need not be followed by pmu_enable. */
 static void armpmu_system_start(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
+	struct armpmu_slot *slot = armpmu_system_event(event)->slot;
 
 	guard(armpmu_system)(sys);
-	armpmu_start_event(sys, &sys->slots[event->hw.idx]);
+	armpmu_system_check(sys);
+	event->hw.state = 0;
+	if (slot->state == ARMPMU_RESERVED && !sys->down)
+		armpmu_start_counter(sys, slot);
 	armpmu_system_settle(sys);
 }
 
 static void armpmu_system_stop(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
+	struct armpmu_slot *slot = armpmu_system_event(event)->slot;
 
 	guard(armpmu_system)(sys);
-	armpmu_stop_event(sys, &sys->slots[event->hw.idx]);
+	armpmu_system_check(sys);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (slot->state == ARMPMU_COUNTING)
+		armpmu_stop_counter(sys, slot);
 	armpmu_system_settle(sys);
 }
 
 static int armpmu_system_add(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
+	struct armpmu_system_event *own = armpmu_system_event(event);
 
+	/* An event that was opened as the owner changed may have stayed on the old one. */
+	if (unlikely(!armpmu_system_reaches(sys, smp_processor_id())) &&
+	    smp_processor_id() != READ_ONCE(sys->owner))
+		return -ENODEV;
+
+	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	scoped_guard(armpmu_system, sys) {
-		int index, cpu = smp_processor_id();
 		struct armpmu_slot *slot;
 
-		/* An event that was opened as the owner changed may have stayed on the old one. */
-		if (!armpmu_system_reaches(sys, cpu) && cpu != READ_ONCE(sys->owner))
-			return -ENODEV;
-		index = armpmu_place(&sys->core, sys->core.pmu.desc.banks, sys->taken,
-				     armpmu_config_of(event));
-		if (index < 0)
-			return index;
+		armpmu_system_check(sys);
+		slot = armpmu_system_place(sys, own);
+		if (!slot)
+			return -EAGAIN;
 
-		slot = &sys->slots[index];
 		armpmu_reserve(slot, event);
 		sys->nr_added++;
-		event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-		if (flags & PERF_EF_START) {
-			armpmu_start_event(sys, slot);
-			/* Only pmu_enable tells that the last member of a group has come. */
-			if (!armpmu_in_group(slot))
-				armpmu_system_settle(sys);
-		}
+		if (likely(!event->hw.state && !sys->down))
+			armpmu_start_counter(sys, slot);
+		/* Only pmu_enable tells that the last member of a group has come. */
+		if (sys->block == ARMPMU_PAUSED && !armpmu_in_group(slot))
+			armpmu_system_settle(sys);
 	}
 
 	if (unlikely(!hrtimer_is_queued(&sys->timer)))
@@ -231,12 +235,14 @@ static int armpmu_system_add(struct perf_event *event, int flags)
 static void armpmu_system_del(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
-	struct armpmu_slot *slot = &sys->slots[event->hw.idx];
+	struct armpmu_slot *slot = armpmu_system_event(event)->slot;
 
 	scoped_guard(armpmu_system, sys) {
-		armpmu_stop_event(sys, slot);
-		armpmu_vacate(slot);
+		armpmu_system_check(sys);
+		if (likely(slot->state == ARMPMU_COUNTING))
+			armpmu_stop_counter(sys, slot);
 		sys->nr_added--;
+		armpmu_vacate(slot);
 	}
 	armpmu_update_userpage(event);
 }
@@ -244,16 +250,31 @@ static void armpmu_system_del(struct perf_event *event, int flags)
 static void armpmu_system_read(struct perf_event *event)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
-	struct armpmu_slot *slot = &sys->slots[event->hw.idx];
+	struct armpmu_slot *slot = armpmu_system_event(event)->slot;
 
 	/* A tracepoint, a kprobe or an NMI can read from under the lock. It gets the last count. */
 	if (unlikely(__this_cpu_read(armpmu_system_busy) || in_nmi()))
 		return;
 
 	guard(armpmu_system)(sys);
-	armpmu_system_check(sys);
-	if (armpmu_counts_for(slot, event))
+	if (!sys->group_is_checked)
+		armpmu_system_check(sys);
+	sys->group_is_checked = sys->reading_group;
+	if (likely(armpmu_counts_for(slot, event)))
 		armpmu_add_gain(slot, armpmu_system_value(sys, slot));
+}
+
+/* The members of a group are read in one go, so one check of the block serves them all. */
+static void armpmu_system_start_txn(struct pmu *pmu, unsigned int flags)
+{
+	to_armpmu_system(pmu)->reading_group = flags & PERF_PMU_TXN_READ;
+}
+
+static int armpmu_system_commit_txn(struct pmu *pmu)
+{
+	to_armpmu_system(pmu)->reading_group = false;
+	to_armpmu_system(pmu)->group_is_checked = false;
+	return 0;
 }
 
 /* A closed gate misses events, so add and del close it only where they must. */
@@ -284,4 +305,6 @@ void armpmu_system_init_pmu(struct pmu *pmu)
 	pmu->start = armpmu_system_start;
 	pmu->stop = armpmu_system_stop;
 	pmu->read = armpmu_system_read;
+	pmu->start_txn = armpmu_system_start_txn;
+	pmu->commit_txn = armpmu_system_commit_txn;
 }

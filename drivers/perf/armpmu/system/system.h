@@ -56,6 +56,10 @@ struct armpmu_system {
 	int *irqs;
 	unsigned int nr_irqs;
 
+	/* Only the CPU that has the events uses these, with interrupts off. */
+	bool reading_group;
+	bool group_is_checked;
+
 	struct mutex events_mutex;	/* It guards the next. */
 	struct list_head events;	/* All that are open. */
 
@@ -84,12 +88,18 @@ struct armpmu_system {
 struct armpmu_system_event {
 	struct armpmu_config config;
 	struct perf_event *event;
+	struct armpmu_slot *slot;	/* It has this counter, if the slot says so too. */
 	struct list_head entry;
 	bool was_disabled;		/* It was so when the PMU last changed owner. */
 };
 
 #define to_armpmu_system(perf_pmu) \
 	container_of(to_armpmu_core(perf_pmu), struct armpmu_system, core)
+
+static inline struct armpmu_system_event *armpmu_system_event(const struct perf_event *event)
+{
+	return container_of(armpmu_config_of(event), struct armpmu_system_event, config);
+}
 
 /* It is set while this CPU has, or is about to have, the lock of any system PMU. */
 DECLARE_PER_CPU(bool, armpmu_system_busy);
