@@ -19,6 +19,7 @@ NOT_APPLICABLE = {
                                         "TRAILING_STATEMENTS"],
     # The kernel's own name for a register field is in the manual's mixed case.
     "drivers/perf/armpmu/backends/pmuv3.c": ["CAMELCASE"],
+    "drivers/perf/armpmu/cpu/acpi.c": ["CAMELCASE"],
     # Each architecture names a register in its own way, and leaves the other's arguments.
     f"{tree.SELFTESTS}/armpmu/test_modules/armpmu_meddler.c": ["MACRO_ARG_UNUSED"],
     # It defines the very macro that checkpatch recommends.

@@ -98,7 +98,7 @@ PSEUDO_NMI = "irqchip.gicv3_pseudo_nmi=1"
 #: CPU 0 has 20 counters of 64 bits. CPU 1 has 6 of 32, as PMUv3.4 does.
 UNEVEN = ("-cpu", "cortex-a710,odd-pmu-counters=6,odd-pmu-version=5")
 ONLY_CPU_0 = _wired(OWN_SPI) + "&pmu { interrupt-affinity = <&cpu0>; };"
-#: The MIDR of QEMU's "max" with the next part number, which has no errata.
+#: This MIDR is of no real CPU, so the kernel knows no errata for it.
 ODD_MIDR = "odd-midr=0x000f0520"
 ALL_CPUS_UP = "for cpu in /sys/devices/system/cpu/cpu*/online; do echo 1 >$cpu || exit; done"
 NO_EL2 = ("-machine", "virtualization=off")

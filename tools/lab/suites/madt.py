@@ -3,12 +3,13 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator
 
 from lab.base import tap
 from lab.machine import boot
 from lab.suites import Case, parity
-from lab.suites.cpu import ALL_CPUS_UP, ODD_MIDR, madt
+from lab.suites.cpu import ALL_CPUS_UP, ODD_MIDR, PSEUDO_NMI, madt
 
 #: The PPIs that the Base System Architecture recommends.
 SPE, TRBE = 21, 24
@@ -39,6 +40,15 @@ def _late_cpus(version: str) -> Iterator[tap.Result]:
                         ("serves CPU 3" in ours.get("log", "")) == (at_boot == 1), str(ours))
 
 
+def _late_watchdog(version: str) -> Iterator[tap.Result]:
+    outcome = boot.run(boot.Boot(
+        "virt-acpi", f"{ALL_CPUS_UP}\ncat /sys/kernel/debug/armpmu/armv8_pmuv3_0", version=version,
+        append=f"maxcpus=1 {PSEUDO_NMI}"))
+    yield tap.check("a late CPU gets the hard-lockup watchdog too", not outcome.failure and
+                    len(re.findall(r"counter 31: .*running", outcome.output)) == boot.Boot.cpus,
+                    f"{outcome.output}{outcome.failure}")
+
+
 def _extensions(version: str) -> Iterator[tap.Result]:
     def facts(*properties: str, cpu: str = "") -> parity.Facts:
         wanted = boot.Boot("virt-acpi", DEVICES, version=version, qemu_args=madt(*properties))
@@ -60,4 +70,5 @@ def _extensions(version: str) -> Iterator[tap.Result]:
 
 def cases(version: str) -> Iterator[Case]:
     yield Case("late-cpus", functools.partial(_late_cpus, version))
+    yield Case("late-watchdog", functools.partial(_late_watchdog, version))
     yield Case("extensions", functools.partial(_extensions, version))

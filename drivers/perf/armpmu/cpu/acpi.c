@@ -14,6 +14,12 @@
 
 #include "cpu.h"
 
+/*
+ * A late CPU needs its PMU before the hard-lockup watchdog looks for one, and dynamic
+ * states come after that. No arm64 machine has the cache whose state this is.
+ */
+#define ARMPMU_LATE_CPU_STATE	CPUHP_AP_PERF_ARM_L2X0_ONLINE
+
 static bool armpmu_same_type(int cpu, int other)
 {
 	return per_cpu(cpu_data, cpu).reg_midr == per_cpu(cpu_data, other).reg_midr;
@@ -144,7 +150,7 @@ static void __init armpmu_add_extension(const char *name, u16 (*gsiv_of)(int cpu
 
 static int __init armpmu_acpi_init(void)
 {
-	int cpu, ret;
+	int cpu;
 
 	if (acpi_disabled)
 		return 0;
@@ -156,8 +162,7 @@ static int __init armpmu_acpi_init(void)
 		if (armpmu_is_first_of_type(cpu) && armpmu_has_pmuv3(cpu))
 			armpmu_add_device(ARMPMU_ACPI_DEVICE, cpu, NULL);
 
-	ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perf/armpmu/acpi:online",
-					armpmu_late_cpu, NULL);
-	return min(ret, 0);
+	return cpuhp_setup_state_nocalls(ARMPMU_LATE_CPU_STATE, "perf/armpmu/acpi:online",
+					 armpmu_late_cpu, NULL);
 }
 subsys_initcall(armpmu_acpi_init);

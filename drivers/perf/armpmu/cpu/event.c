@@ -125,6 +125,7 @@ static void armpmu_distrust_registers(struct armpmu_cpu_pmu *pmu, struct perf_ev
 
 static bool armpmu_is_coasting(int n, void *pmu)
 {
+	/* Our own event has left. Any other that is changing this has its own close to come. */
 	return data_race(armpmu_coasting(armpmu_cpu_of(pmu, n)));
 }
 

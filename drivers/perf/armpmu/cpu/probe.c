@@ -257,9 +257,10 @@ int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu)
 
 	/* perf's calls on this CPU must not find the record before it has its counters. */
 	guard(irqsave)();
-	/* Opening an event on another CPU follows the mask to the pointer, and that to the record. */
+	/* Another CPU that opens an event must find the record whole behind the pointer. */
 	smp_store_release(per_cpu_ptr(pmu->cpus, n), cpu);
-	smp_mb__before_atomic(); /* As above. */
+	/* It must also find a pointer for each CPU of the mask. */
+	smp_mb__before_atomic();
 	cpumask_set_cpu(n, &pmu->core.pmu.supported_cpus);
 	return armpmu_cpu_starting(n, &pmu->hotplug);
 }
@@ -386,10 +387,10 @@ int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_c
 	if (!irqs || !cpus)
 		return -ENOMEM;
 
-	if (acpi_disabled)
-		ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
-	else
+	if (IS_ENABLED(CONFIG_ACPI) && !strcmp(pdev->name, ARMPMU_ACPI_DEVICE))
 		ret = armpmu_read_madt(pdev, cpus, irqs);
+	else
+		ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
 	if (ret)
 		return ret;
 	if (cpumask_empty(cpus)) {

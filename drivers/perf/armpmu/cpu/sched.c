@@ -76,7 +76,7 @@ __always_inline void armpmu_release(struct armpmu_cpu *cpu)
 	     cpu->counting[ARMPMU_GUEST_ONLY] != cpu->told_kvm[ARMPMU_GUEST_ONLY]))
 		armpmu_tell_kvm(cpu);
 
-	/* Nothing has changed behind an open gate. With nothing to count, the enable bits can wait. */
+	/* Behind an open gate nothing has changed. With nothing to count, the enables can wait. */
 	wanted = armpmu_counting(cpu);
 	if (!wanted || cpu->gate_open)
 		return;
