@@ -13,7 +13,7 @@ from pathlib import Path
 from lab.base import host, needs, sources, tree
 from lab.base.cache import CACHE, JOBS, LAB, Arg, LabError, Stage, files_in
 from lab.base.tap import Result, check
-from lab.images.kernel import CROSS_COMPILE, IMAGE
+from lab.images.kernel import CROSS_COMPILE, IMAGE, TEST_MODULES
 from lab.ship import install, patches, series, style
 from lab.ship.stages import stages
 from lab.suites import Case
@@ -139,15 +139,14 @@ def _builds(arch: str, linux: Path, objects: Path, touched: list[str]) -> str:
     goals |= {f"{tree.SAMPLE}/" for path in kernels if path.startswith(tree.SAMPLE)}
     commands = [[*kbuild, f"KCONFIG_ALLCONFIG={objects / 'wanted'}", "allnoconfig"],
                 [*kbuild, *sorted(goals)]]
-    if any(path.startswith(f"{series.TESTS}/test_modules") for path in code):
-        commands.append([*kbuild, f"M={linux / series.TESTS}/test_modules", "modules",
-                         "KBUILD_MODPOST_WARN=1"])
+    if modules := [f"{Path(path).stem}.o" for path in code if path.startswith(TEST_MODULES)]:
+        commands.append([*kbuild, f"M={linux / TEST_MODULES}", *modules])
     # One architecture is enough for programs.
     commands += [[*make, "-C", linux / folder] for folder in (series.TESTS, tree.TOOL)
                  if arch == "arm64" and any(path.startswith(folder) for path in code)]
     for command in commands:
         done = host.run(*command)
-        if done.returncode or (done.stdout and "KBUILD_MODPOST_WARN=1" not in command):
+        if done.returncode or done.stdout:
             return done.stdout or f"{command} failed"
     if idle := [path for path in kernels if not (objects / path).with_suffix(".o").exists()]:
         return f"nothing compiles {idle}"
