@@ -405,6 +405,8 @@ static void armpmu_cpu_del(struct perf_event *event, int flags)
 	struct armpmu_slot *slot = armpmu_cpu_event(event)->slot;
 
 	guard(armpmu_busy)(cpu);
+	/* The event is still active, so only this keeps its counter out of the user's page. */
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (likely(slot->state == ARMPMU_COUNTING))
 		armpmu_cpu_stop_counter(cpu, slot);
 	armpmu_vacate(slot);

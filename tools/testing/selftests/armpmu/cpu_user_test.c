@@ -156,6 +156,17 @@ TEST_F(user, direct_read_counts_the_loop)
 	EXPECT_EQ(32, reader.page->pmc_width);
 }
 
+TEST_F(user, page_names_no_counter_after_disable)
+{
+	struct reader reader = reader_start(INST_RETIRED, CONFIG1_RDPMC);
+
+	hot_loop(LOOP);
+	EXPECT_NE(0, reader.page->index);
+	perf_disable(reader.fd);
+	EXPECT_EQ(0, reader.page->index);
+	EXPECT_EQ(perf_count(reader.fd), reader.page->offset);
+}
+
 TEST_F(user, long_cycles_are_64_bits_wide)
 {
 	struct reader reader;
