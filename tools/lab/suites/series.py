@@ -141,8 +141,9 @@ def _builds(arch: str, linux: Path, objects: Path, touched: list[str]) -> str:
                 [*kbuild, *sorted(goals)]]
     if modules := [f"{Path(path).stem}.o" for path in code if path.startswith(TEST_MODULES)]:
         commands.append([*kbuild, f"M={linux / TEST_MODULES}", *modules])
-    # One architecture is enough for programs.
-    commands += [[*make, "-C", linux / folder] for folder in (series.TESTS, tree.TOOL)
+    # For programs, one architecture and a quick build are enough.
+    commands += [[*make, "-C", linux / folder, "USERCFLAGS=-O0 -g0"]
+                 for folder in (series.TESTS, tree.TOOL)
                  if arch == "arm64" and any(path.startswith(folder) for path in code)]
     for command in commands:
         done = host.run(*command)
