@@ -17,6 +17,9 @@ NOT_APPLICABLE = {
     "drivers/perf/armpmu/backends/l2x0.c": ["UNDOCUMENTED_DT_STRING"],
     "drivers/perf/armpmu/core/core.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
                                         "TRAILING_STATEMENTS"],
+    # These stand in for the kernel's own macros, which declare things or must do nothing.
+    "drivers/perf/armpmu/compat/include/linux/cleanup.h": ["COMPLEX_MACRO", "NEW_TYPEDEFS"],
+    "drivers/perf/armpmu/compat/include/kunit/visibility.h": ["MACRO_ARG_UNUSED"],
     # The kernel's own name for a register field is in the manual's mixed case.
     "drivers/perf/armpmu/backends/pmuv3.c": ["CAMELCASE"],
     "drivers/perf/armpmu/cpu/acpi.c": ["CAMELCASE"],

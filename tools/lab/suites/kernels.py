@@ -10,8 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lab.base import host, needs, sources, tree
-from lab.base.cache import (CACHE, JOBS, LAB, REPO, Arg, Stage, cached, digest, lock,
-                            write_if_changed)
+from lab.base.cache import CACHE, JOBS, LAB, Arg, Stage, cached, files_in, lock, write_if_changed
 from lab.base.tap import Result, check
 from lab.images import stock
 from lab.images.kernel import CROSS_COMPILE, IMAGE
@@ -104,12 +103,11 @@ def installed(version: str, board: str) -> Iterator[Result]:
 def external(version: str, arch: str) -> Iterator[Result]:
     """Build in a copy of the checkout that has no lab, as Yocto and then as Buildroot would."""
     kernel = stock.fetch(version, arch)
-    work = CACHE / f"{kernel.root.name}-external-{digest(str(REPO))}"
-    checkout, sample = work / "armpmu", work / "armpmu" / tree.SAMPLE
     make: list[Arg] = ["make", "--silent", f"-j{JOBS}", "W=1"]
-    with lock(work.name), tempfile.TemporaryDirectory() as root:
-        for path, content in tree.own_files(["Makefile", "Kbuild", *tree.CODE,
-                                             tree.SAMPLE]).items():
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as root:
+        checkout, sample = Path(folder), Path(folder, tree.SAMPLE)
+        files = tree.own_files(["Makefile", "Kbuild", *tree.CODE, tree.SAMPLE])
+        for path, content in files.items():
             write_if_changed(checkout / path, content)
         environment = kernel.environment | {"INSTALL_MOD_PATH": root, "KCFLAGS": "-Werror"}
         # Debian's packages have no vmlinux and no signing key.
@@ -128,6 +126,16 @@ def external(version: str, arch: str) -> Iterator[Result]:
             probes = {path.stem: path.read_text() for path in checkout.rglob("*.probe")}
             failed = [text for name, text in probes.items() if f"HAVE_{name}\n" not in text]
             yield check("every compile test passes", bool(probes) and not failed, "".join(failed))
+
+        def products() -> list[Path]:
+            return [path for path in files_in(checkout)
+                    if str(path.relative_to(checkout)) not in files]
+
+        unknown = [path for path in products() if not any(map(path.match, tree.IGNORED))]
+        yield check("git and make install ignore what it built", not unknown, str(unknown))
+        host.run(*make, "-C", kernel.headers, f"M={sample}", "clean", env=environment)
+        host.run(*make, f"KERNEL_SRC={kernel.headers}", "clean", cwd=checkout, env=environment)
+        yield check("make clean removes it", not products(), str(products()))
 
 
 def system_scope_cases(version: str) -> list[Case]:

@@ -57,7 +57,8 @@ static inline int armpmu_class_register(const struct class *class)
 #define class_register			armpmu_class_register
 #define class_unregister(...)		class_unregister(&armpmu_class_copy)
 #define class_is_registered(...)	(!!armpmu_class_copy.p)
-#define device_create(class, ...)	device_create(((void)(class), &armpmu_class_copy), __VA_ARGS__)
+#define device_create(class, ...) \
+	device_create(((void)(class), &armpmu_class_copy), __VA_ARGS__)
 #endif
 
 /* 6.5. Only backends that the device tree describes use it. */
