@@ -54,7 +54,10 @@ void armpmu_tell_kvm(struct armpmu_cpu *cpu)
 		armpmu_change_under_a_guest(cpu);
 
 	switched = kvm_get_pmu_events();
-	switched->events_host = cpu->counting[ARMPMU_HOST_ONLY];
-	switched->events_guest = cpu->counting[ARMPMU_GUEST_ONLY];
-	memcpy(cpu->told_kvm, cpu->counting, sizeof(cpu->told_kvm));
+	cpu->told_kvm[ARMPMU_HOST_ONLY] = cpu->counting[ARMPMU_HOST_ONLY];
+	cpu->told_kvm[ARMPMU_GUEST_ONLY] = cpu->counting[ARMPMU_GUEST_ONLY];
+	*switched = (struct kvm_pmu_events){
+		.events_host = cpu->told_kvm[ARMPMU_HOST_ONLY],
+		.events_guest = cpu->told_kvm[ARMPMU_GUEST_ONLY],
+	};
 }

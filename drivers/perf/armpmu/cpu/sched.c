@@ -404,13 +404,14 @@ static void armpmu_cpu_del(struct perf_event *event, int flags)
 	struct armpmu_cpu *cpu = armpmu_cpu_for(event->pmu);
 	struct armpmu_slot *slot = armpmu_cpu_event(event)->slot;
 
-	guard(armpmu_busy)(cpu);
+	armpmu_set_busy(cpu, true);
 	/* The event is still active, so only this keeps its counter out of the user's page. */
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (likely(slot->state == ARMPMU_COUNTING))
 		armpmu_cpu_stop_counter(cpu, slot);
 	armpmu_vacate(slot);
 	armpmu_update_userpage(event);
+	armpmu_set_busy(cpu, false);
 }
 
 static void armpmu_cpu_read(struct perf_event *event)
