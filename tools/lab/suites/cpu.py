@@ -184,8 +184,8 @@ RUNS = [
 
     Run("acpi", "virt-acpi", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("acpi-el1", "virt-acpi", PMUV3, qemu_args=EXACT + NO_EL2, mainline_fails=None, slow=True),
-    Run("acpi-watchdog", "virt-acpi", {"nmi": "watchdog"}, "irq=ppi", qemu_args=FAST_CLOCK,
-        append=PSEUDO_NMI, slow=True),
+    Run("acpi-watchdog", "virt-acpi", {"nmi": "watchdog"}, "irq=ppi",
+        qemu_args=FAST_CLOCK + NO_EL2, append=PSEUDO_NMI, slow=True),
     *(Run(f"acpi-late-{name}", "virt-acpi", {"mixed": "mixed", "irq": fixtures}, f"irq={name}",
           cpus=4, qemu_args=EXACT + madt(ODD_MIDR, *wiring), append=f"maxcpus=2 {append}",
           prepare=ALL_CPUS_UP, slow=name != "ppi", mainline_fails=None)

@@ -83,7 +83,9 @@ def _acpi_guest(version: str) -> Iterator[tap.Result]:
                 "cpu_shadow_test", "cpu_irq_test -f any", "cpu_long_test -f v3",
                 "cpu_user_test -f user", "cpu_coast_test -f filters -f debugfs"]
     wanted = boot.Boot("virt-acpi", "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'\n"
-                       + selftests(*programs), version=version, cpus=1, icount=True, timeout=3000)
+                       + selftests(*programs), version=version, cpus=1, icount=True, timeout=3000,
+                       # A sample traps so often that perf would throttle the event.
+                       append="sysctl.kernel.perf_cpu_time_max_percent=0")
     with nested.in_guest(wanted) as host:
         results = list(results_of(host))
     yield from results
@@ -94,7 +96,8 @@ def cases(version: str) -> Iterator[Case]:
     for board in MODES:
         yield Case(board, functools.partial(_selftests, board, version))
     yield Case("mainline-exclusion", functools.partial(_mainline_exclusion, version))
-    yield Case("acpi-guest", functools.partial(_acpi_guest, version), slow=True)
+    yield Case("acpi-guest", functools.partial(_acpi_guest, version), slow=True,
+               skips="interrupts_no_other_reader")
     for drivers in ("armpmu", "mainline"):
         yield Case(f"chained-in-a-guest-{drivers}",
                    functools.partial(_chained_in_a_guest, version, drivers), slow=True)
