@@ -16,6 +16,8 @@ HOSTS = ("virt-vhe", "virt-nvhe", "virt-acpi")
 COMBINATIONS = 32
 #: It runs 2^32 instructions.
 LONG_TEST = "period_of_zero_on_a_live_event"
+THROTTLED = "too_many_samples_are_throttled"
+TIME_FOR_SAMPLES = "/proc/sys/kernel/perf_cpu_time_max_percent"
 
 
 def _exact(board: str, version: str, command: str, drivers: str = "armpmu") -> boot.Boot:
@@ -79,13 +81,15 @@ def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
 def _acpi_guest(version: str) -> Iterator[tap.Result]:
     """The CPU's selftests in a KVM guest that boots by ACPI."""
     programs = ["kvm_exclude_test", "cpu_count_test -f any -f model -f filters",
-                "cpu_refuse_test -f any -f filters -f v3", "cpu_sample_test -f any -f filters",
-                "cpu_shadow_test", "cpu_irq_test -f any", "cpu_long_test -f v3",
+                "cpu_refuse_test -f any -f filters -f v3", "cpu_shadow_test", "cpu_irq_test -f any",
+                f"cpu_sample_test -T {THROTTLED} -f any -f filters", "cpu_long_test -f v3",
                 "cpu_user_test -f user", "cpu_coast_test -f filters -f debugfs"]
-    wanted = boot.Boot("virt-acpi", "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'\n"
-                       + selftests(*programs), version=version, cpus=1, icount=True, timeout=3000,
-                       # A sample traps so often that perf would throttle the event.
-                       append="sysctl.kernel.perf_cpu_time_max_percent=0")
+    # A sample traps so often that perf would throttle every event. Only the last test wants that.
+    command = "\n".join([
+        "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'",
+        f"echo 0 >{TIME_FOR_SAMPLES}", f"({selftests(*programs)}) || exit",
+        f"echo 25 >{TIME_FOR_SAMPLES}", selftests(f"cpu_sample_test -t {THROTTLED}")])
+    wanted = boot.Boot("virt-acpi", command, version=version, cpus=1, icount=True, timeout=3000)
     with nested.in_guest(wanted) as host:
         results = list(results_of(host))
     yield from results
