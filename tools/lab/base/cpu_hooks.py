@@ -10,9 +10,9 @@ from lab.base.hooks import Hook, after, before
 CPU_HOOKS = [
     after("drivers/perf/Kconfig", "config ARM_PMU\n\tdepends on ARM || ARM64\n",
           "\tdepends on !(ARM64 && ARMPMU_CPU)\n"),
-    Hook("drivers/perf/Kconfig", "config ARM_PMUV3\n",
-         "config ARM_PMUV3_DRIVER\n\tdef_bool ARM_PMUV3 && !ARMPMU_PMUV3\n\n"
-         "config ARM_PMUV3\n\tdepends on ARM_PMU\n"),
+    after("drivers/perf/Kconfig", "config ARM_PMUV3\n", "\tdepends on ARM_PMU\n"),
+    before("drivers/perf/Kconfig", "config ARM_PMUV3\n",
+           "config ARM_PMUV3_DRIVER\n\tdef_bool ARM_PMUV3 && !ARMPMU_PMUV3\n\n"),
     Hook("drivers/perf/Makefile", "obj-$(CONFIG_ARM_PMUV3) += arm_pmuv3.o\n",
          "obj-$(CONFIG_ARM_PMUV3_DRIVER) += arm_pmuv3.o\n"),
     Hook("arch/arm64/Kconfig", "config HW_PERF_EVENTS\n\tdef_bool y\n\tdepends on ARM_PMU\n",
