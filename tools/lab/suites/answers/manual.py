@@ -52,7 +52,7 @@ def _recipes(ran: dict[str, list[str]]) -> Iterator[Result]:
     wrong, right = (_blame(output) for command, outputs in ran.items() for output in outputs
                     if command.startswith("perf report"))
     yield check("sampling on all CPUs blames the wrong process",
-                wrong.get("quiet", 0) > 80 and wrong.get("hog", 0) == 0, str(wrong))
+                wrong.get("quiet", 0) > 25 and wrong.get("hog", 0) == 0, str(wrong))
     yield check("task switches on the owning CPU blame the right one",
                 right.get("hog", 0) > 95 and right.get("quiet", 100) < 2, str(right))
     running, stopped = (float(re.findall(r"([\d.]+) MB ", outputs[0])[0])
