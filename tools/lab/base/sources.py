@@ -30,7 +30,14 @@ def _users_own(variable: str, *landmarks: str) -> Path | None:
     return tree
 
 
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
+
+
 def debian_linux(version: str) -> Path:
+    """Debian's source of this version. For one that it lacks, the last before it."""
+    version = max((known for known in LINUX_SUITES if _numbers(known) <= _numbers(version)),
+                  key=_numbers, default=next(iter(LINUX_SUITES)))
     package = f"linux-source-{version}"
 
     def fill(stage: Stage, folder: Path) -> None:

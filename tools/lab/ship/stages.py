@@ -116,7 +116,7 @@ def _maintainers(linux: Path, person: str, present: set[str]) -> bytes:
         *(f"F:\t{pattern}\n" for pattern in MAINTAINED
           if any(fnmatch(path, f"{pattern}*") for path in present)), "\n"]).encode()
     text = (linux / "MAINTAINERS").read_bytes()
-    for heading in re.finditer(rb"(?m)(?<=\n\n)^AR.*\n(?=[A-Z]:\t)", text):
+    for heading in re.finditer(rb"(?m)(?<=\n\n)^A[R-Z].*\n(?=[A-Z]:\t)", text):
         if heading[0].upper() > entry:
             return text[:heading.start()] + entry + text[heading.start():]
     raise LabError(f"{linux / 'MAINTAINERS'} has no entry before which armpmu's would go")

@@ -49,6 +49,9 @@ def by_contents(version: str) -> Iterator[Result]:
             done = host.run("make", "uninstall", f"KERNEL_SRC={linux}")
             yield check(f"as {name}: uninstall restores it", snapshot(linux) == before, done.stdout)
     yield check("all three are alike", installations[1:] == installations[:-1])
+    asking = [path for path, content in tree.own_files(["Kbuild", *tree.CODE]).items()
+              if re.search(rb"LINUX_VERSION|KERNEL_VERSION|PATCHLEVEL", content)]
+    yield check("the build never asks for the version", not asking, str(asking))
 
 
 def _conforms(wanted: Boot) -> Iterator[Result]:
