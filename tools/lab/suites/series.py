@@ -110,7 +110,8 @@ def checkpatch(version: str) -> Iterator[Result]:
         for patch in patches.write_series(sources.debian_linux(version), Path(scratch), IDENTITY):
             # It asks of every new file whether MAINTAINERS should name someone.
             ignored = {"FILE_PATH_CHANGES"}.union(*(
-                kinds for path, kinds in style.NOT_APPLICABLE.items() if path in _touched(patch)))
+                kinds for path, kinds in style.NOT_APPLICABLE.items()
+                if any(file.startswith(path) for file in _touched(patch))))
             yield host.silent(patch.name, linux / "scripts/checkpatch.pl", f"--root={linux}",
                               "--terse", "--show-types", f"--ignore={','.join(ignored)}", patch,
                               cwd=Path(scratch))
