@@ -34,6 +34,8 @@ struct options {
 void *resize(void *array, size_t count, size_t size);
 __printf(1, 2) char *format(const char *text, ...);
 void append(char ***list, char *text);
+size_t length_of(char **list);
+int index_in(char **list, const char *text);
 char **split(const char *text, const char *separators);
 bool in_ranges(const char *ranges, unsigned long number);
 char *read_file(const char *path, size_t *size);
@@ -89,7 +91,10 @@ struct metric {
 	char **sum;
 	char **whole;
 	unsigned long bytes_each;
-	struct group *group;
+	/* Each of those events once, and the groups that count them. */
+	char **events;
+	struct group **groups;
+	size_t nr_groups;
 
 	/* The rest is for the time between the last two readings. A value may be NAN. */
 	double value;

@@ -2,30 +2,8 @@
 /* Count the events of some metrics, and work the metrics out between one reading and the next. */
 #include <fnmatch.h>
 #include <math.h>
-#include <sys/ioctl.h>
 
-#include "armpmu.h"
-
-/* What read() gives for a group. */
-struct reading {
-	uint64_t members;
-	uint64_t enabled_ns;
-	uint64_t running_ns;
-	uint64_t counts[];
-};
-
-/* Events that have their counters at the same times, so that a ratio of them is true. */
-struct group {
-	const struct pmu *pmu;
-	char **members;
-	int fd;
-	size_t size;
-	struct reading *before;
-	struct reading *after;
-	unsigned long losses;
-	bool lost;
-	struct group *next;
-};
+#include "group.h"
 
 static char **read_sum(const struct pmu *pmu, const char *name, const char *suffix)
 {
@@ -96,88 +74,96 @@ struct meter meter_of_board(char **patterns)
 	return meter;
 }
 
-static int index_in(char **list, const char *text)
-{
-	for (int i = 0; list && list[i]; i++)
-		if (!strcmp(list[i], text))
-			return i;
-	return -1;
-}
-
-static void add_members(char ***members, char **sum)
+static void add_events(char ***events, char **sum)
 {
 	for (; sum && *sum; sum += 2)
-		if (index_in(*members, sum[1]) < 0)
-			append(members, sum[1]);
-}
-
-static struct group *open_group(const struct metric *metric, char **members)
-{
-	struct event *leader = NULL;
-	struct group *group;
-	int *fds = NULL, n;
-
-	for (n = 0; members[n]; n++) {
-		struct event *event = event_parse(format("%s/%s/", metric->pmu->name, members[n]));
-		const char *refusal;
-
-		event->attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-					  PERF_FORMAT_TOTAL_TIME_RUNNING;
-		refusal = event_open(event, metric->pmu, leader);
-		if (refusal) {
-			warnx("%s is left out, as %s is refused: %s", metric->title, event->text,
-			      refusal);
-			while (n--)
-				close(fds[n]);
-			return NULL;
-		}
-		fds = resize(fds, n + 1, sizeof(*fds));
-		fds[n] = event->fd;
-		leader = leader ?: event;
-	}
-
-	group = resize(NULL, 1, sizeof(*group));
-	*group = (struct group){
-		.pmu = metric->pmu,
-		.members = members,
-		.fd = leader->fd,
-		.size = sizeof(struct reading) + n * sizeof(uint64_t),
-	};
-	group->before = resize(NULL, 1, group->size);
-	group->after = memset(resize(NULL, 1, group->size), 0, group->size);
-	return group;
+		if (index_in(*events, sum[1]) < 0)
+			append(events, sum[1]);
 }
 
 /* Metrics share a group where they can, so that fewer have to take turns. */
-static struct group *group_for(struct meter *meter, const struct metric *metric)
+static struct group *find_group(struct meter *meter, const struct pmu *pmu, char **members)
 {
-	char **members = NULL;
-	struct group **group;
-
-	add_members(&members, metric->sum);
-	add_members(&members, metric->whole);
-	for (group = &meter->groups; *group; group = &(*group)->next) {
+	for (struct group *group = meter->groups; group; group = group->next) {
 		char **member = members;
 
-		while (*member && index_in((*group)->members, *member) >= 0)
+		while (*member && index_in(group->members, *member) >= 0)
 			member++;
-		if (!*member && (*group)->pmu == metric->pmu)
-			return *group;
+		if (!*member && group->pmu == pmu)
+			return group;
 	}
-	*group = open_group(metric, members);
-	return *group;
+	return NULL;
+}
+
+/* Another user may have pinned the counters. Taking turns is then the best that can be had. */
+static struct group *open_group(const struct pmu *pmu, char **members, bool pinned,
+				const char **refusal)
+{
+	struct group *group = group_open(pmu, members, pinned, refusal);
+
+	if (!group || !pinned)
+		return group;
+	group_start(group);
+	if (group_read(group))
+		return group;
+	group_close(group);
+	return group_open(pmu, members, false, refusal);
+}
+
+static bool add_group(struct meter *meter, struct metric *metric, char **members, bool pinned)
+{
+	struct group *group = find_group(meter, metric->pmu, members), **last = &meter->groups;
+	const char *refusal;
+
+	if (!group) {
+		group = open_group(metric->pmu, members, pinned, &refusal);
+		if (!group) {
+			warnx("%s is left out, as %s", metric->title, refusal);
+			return false;
+		}
+		while (*last)
+			last = &(*last)->next;
+		*last = group;
+	}
+	metric->groups = resize(metric->groups, metric->nr_groups + 1, sizeof(*metric->groups));
+	metric->groups[metric->nr_groups++] = group;
+	return true;
+}
+
+static bool add_each_alone(struct meter *meter, struct metric *metric, char **pinned)
+{
+	for (char **event = metric->events; *event; event++) {
+		char **alone = NULL;
+
+		append(&alone, *event);
+		if (!add_group(meter, metric, alone, index_in(pinned, *event) >= 0))
+			return false;
+	}
+	return true;
 }
 
 /* A metric that is refused is dropped, with a warning. */
 void meter_start(struct meter *meter)
 {
+	const struct pmu *pmu = NULL;
+	bool by_port = false;
+	char **pinned;
 	size_t kept = 0;
+
+	for (size_t i = 0; i < meter->nr_metrics; i++) {
+		add_events(&meter->metrics[i].events, meter->metrics[i].sum);
+		add_events(&meter->metrics[i].events, meter->metrics[i].whole);
+	}
 
 	for (size_t i = 0; i < meter->nr_metrics; i++) {
 		struct metric *metric = &meter->metrics[i];
 
-		metric->group = group_for(meter, metric);
-		if (!metric->group)
+		if (metric->pmu != pmu) {
+			pmu = metric->pmu;
+			by_port = choose_ports(meter, pmu, &pinned);
+		}
+		if (by_port ? !add_each_alone(meter, metric, pinned) :
+			      !add_group(meter, metric, metric->events, false))
 			continue;
 		if ((int)strlen(metric->title) > meter->title_width)
 			meter->title_width = strlen(metric->title);
@@ -188,44 +174,41 @@ void meter_start(struct meter *meter)
 		exit(EXIT_FAILURE);
 
 	for (struct group *group = meter->groups; group; group = group->next)
-		if (ioctl(group->fd, PERF_EVENT_IOC_ENABLE, 0))
-			err(EXIT_FAILURE, "cannot start the counters of %s", group->pmu->name);
+		group_start(group);
 	if (!meter_read(meter))
 		err(EXIT_FAILURE, "cannot read the counters");
 }
 
 /* Events in flight can make a difference come out just below zero. */
-static double gain_of(const struct group *group, char **sum)
+static double gain_of(const struct metric *metric, char **sum)
 {
 	double total = 0;
 
-	for (; *sum; sum += 2) {
-		int n = index_in(group->members, sum[1]);
-		double gain = group->after->counts[n] - group->before->counts[n];
-
-		total += *sum[0] == '-' ? -gain : gain;
-	}
+	for (; *sum; sum += 2)
+		for (size_t i = 0; i < metric->nr_groups; i++)
+			total += (*sum[0] == '-' ? -1 : 1) * group_gain(metric->groups[i], sum[1]);
 	return total > 0 ? total : 0;
 }
 
 static void work_out(struct metric *metric)
 {
-	const struct group *group = metric->group;
-	double enabled = (group->after->enabled_ns - group->before->enabled_ns) / 1e9;
-	double running = (group->after->running_ns - group->before->running_ns) / 1e9;
-	double sum = gain_of(group, metric->sum);
+	double sum = gain_of(metric, metric->sum), shares = 0;
 
-	metric->lost = group->lost;
-	metric->counted = running ? running / enabled : 0;
+	metric->lost = false;
+	for (size_t i = 0; i < metric->nr_groups; i++) {
+		metric->lost |= metric->groups[i]->lost;
+		shares += group_share(metric->groups[i]);
+	}
+	metric->counted = shares / metric->nr_groups;
 	metric->value = NAN;
 	metric->bytes = NAN;
-	if (running && metric->whole) {
-		double whole = gain_of(group, metric->whole);
+	if (shares && metric->whole) {
+		double whole = gain_of(metric, metric->whole);
 
 		metric->value = whole ? 100 * sum / whole : NAN;
-	} else if (running) {
-		metric->bytes = sum * metric->bytes_each / metric->counted;
-		metric->value = metric->bytes / enabled / 1e6;
+	} else if (shares) {
+		metric->bytes = sum * metric->bytes_each;
+		metric->value = metric->bytes / group_seconds(metric->groups[0]) / 1e6;
 	}
 }
 
@@ -234,16 +217,9 @@ bool meter_read(struct meter *meter)
 {
 	double time = now();
 
-	for (struct group *group = meter->groups; group; group = group->next) {
-		ssize_t size;
-
-		memcpy(group->before, group->after, group->size);
-		size = read(group->fd, group->after, group->size);
-		if (size != (ssize_t)group->size) {
-			errno = size < 0 ? errno : ENODATA;
+	for (struct group *group = meter->groups; group; group = group->next)
+		if (!group_read(group))
 			return false;
-		}
-	}
 
 	/* It may have been one of those reads that came upon a loss. */
 	for (struct group *group = meter->groups; group; group = group->next) {

@@ -38,12 +38,28 @@ char *format(const char *text, ...)
 	return result;
 }
 
-void append(char ***list, char *text)
+size_t length_of(char **list)
 {
 	size_t length = 0;
 
-	while (*list && (*list)[length])
+	while (list && list[length])
 		length++;
+	return length;
+}
+
+/* It is -1 if the list lacks the text. */
+int index_in(char **list, const char *text)
+{
+	for (int i = 0; list && list[i]; i++)
+		if (!strcmp(list[i], text))
+			return i;
+	return -1;
+}
+
+void append(char ***list, char *text)
+{
+	size_t length = length_of(*list);
+
 	*list = resize(*list, length + 2, sizeof(**list));
 	(*list)[length] = text;
 	(*list)[length + 1] = NULL;

@@ -142,6 +142,13 @@ ON_ARM64: Expected = [
     _why("{imx8_ddr0/axid-read,axi_id=1/,imx8_ddr0/axid-write,axi_id=2/}", "disagrees on a filter"),
     _why("armv8_pmuv3/event=0x1e/", "CHAIN counts nothing alone"),
     ("armpmu list smmuv3_pmcg_c300 | grep -c 'metric  hit_ratio'", 0, "1\n"),
+    # Two at once share the counters of a PMU that has too few for either.
+    ("armpmu stat -o /dev/null -m CCI_550 armpmu stat -m CCI_550 memwalk 8M 4", 0,
+     rf"CCI_550/read .* 4[2-4]\.\d\d MB .*\(scaled from \d+%\)\n{ANY}"),
+    # With one counter left by others, a busy port's second event cannot be pinned.
+    (f"perf stat -a -o /dev/null -e {','.join(['CCI_550/event=0,source=1/D'] * 7)} "
+     "armpmu stat -m CCI_550 memwalk 8M 4", 0,
+     rf"CCI_550/read .* 4[2-4]\.\d\d MB .*\nCCI_550/write .*never had its counters{ANY}"),
     # NXP's own metric, with Debian's perf.
     ("perf stat -a -M imx8mp_ddr_read.all memwalk 8M 4", 0,
      rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),

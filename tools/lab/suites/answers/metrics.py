@@ -15,8 +15,6 @@ from lab.suites.answers import script
 
 LINE_BYTES = 32
 TOLERANCE = 0.02
-#: For a metric whose events took turns. memwalk reads in one burst, which lasts only a few.
-SCALED_TOLERANCE = 0.1
 TOO_BIG, FITS = "memwalk 8M 4", "memwalk 128K 500"
 
 
@@ -63,7 +61,7 @@ BOARDS = {
                   "imx9_ddr0/write meson_ddr_bw/read_write"),
     "virt-acpi": (Witness("arm_cspmu_mc_0", 2, 3), "arm_dmc620_c400/read arm_dmc620_c400/write"),
 }
-#: Only these have too few counters for all of their metrics at once.
+#: Only these have too few counters for all of their metrics at once. Their idle ports take turns.
 TAKES_TURNS = ("CCI_500", "CCI_550")
 
 
@@ -87,7 +85,7 @@ def _judge(ran: script.Ran, witness: Witness, titles: list[str], how: str,
     for title in titles:
         metric, turns = shown.get(title, {}), title.startswith(scaled)
         yield near(f"{title} {how}", metric.get("bytes", metric.get("value")),
-                   expected[title.split("/")[1]], SCALED_TOLERANCE if turns else TOLERANCE)
+                   expected[title.split("/")[1]], TOLERANCE)
         yield check(f"{title} {how} is {'scaled' if turns else 'whole'}, with nothing lost",
                     (0 < metric.get("counted", 0) < 1) == turns and metric.get("lost") is False,
                     ran.output)
