@@ -14,7 +14,8 @@ from lab.images import kernel
 
 #: The first pattern that matches an object's path names its part.
 PARTS = {
-    "": r"/tests/|/kvm/",
+    "": r"/tests/|/kvm/|arm_spe",
+    "apple": r"apple",
     "CPU backend": r"pmuv3(?<!smmuv3)|v7",
     "l2x0": r"l2x0",
     "cci": r"cci",
