@@ -25,6 +25,8 @@ NOT_APPLICABLE = {
     "drivers/perf/armpmu/cpu/acpi.c": ["CAMELCASE"],
     # Each architecture names a register in its own way, and leaves the other's arguments.
     f"{tree.SELFTESTS}/armpmu/test_modules/armpmu_meddler.c": ["MACRO_ARG_UNUSED"],
+    # Its device exists only in the lab's tests.
+    f"{tree.SELFTESTS}/armpmu/test_modules/armpmu_supply.c": ["UNDOCUMENTED_DT_STRING"],
     # It defines the very macro that checkpatch recommends.
     f"{tree.SELFTESTS}/armpmu/lib/system.h": ["PREFER_DEFINED_ATTRIBUTE_MACRO"],
     # libc and QEMU choose their own names, and have none of the kernel's helpers.

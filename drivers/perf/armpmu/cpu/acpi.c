@@ -6,11 +6,11 @@
  */
 
 #include <linux/acpi.h>
+#include <linux/cpufeature.h>
 #include <linux/cpuhotplug.h>
 #include <linux/perf/arm_pmu.h>
 
 #include <asm/cpu.h>
-#include <asm/cpufeature.h>
 
 #include "cpu.h"
 
