@@ -141,6 +141,26 @@ def external(version: str, arch: str) -> Iterator[Result]:
         yield check("make clean removes it", not products(), str(products()))
 
 
+def external_from_source(version: str, arch: str) -> Iterator[Result]:
+    """The same against a tree that is only prepared, so the kernel's symbols stay unresolved."""
+    with tempfile.TemporaryDirectory() as folder:
+        checkout, objects = Path(folder, "armpmu"), Path(folder, "objects")
+        for path, content in tree.own_files(["Makefile", "Kbuild", *tree.CODE]).items():
+            write_if_changed(checkout / path, content)
+        write_if_changed(objects / "wanted",
+                         (LAB / "config/small.config").read_bytes() + b"CONFIG_MODULES=y\n")
+        linux = sources.debian_linux(version)
+        make: list[Arg] = ["make", "--silent", f"-j{JOBS}", f"O={objects}", f"ARCH={arch}",
+                           f"CROSS_COMPILE={CROSS_COMPILE[arch]}"]
+        stage = Stage(f"external-{version}-{arch}", f"preparing Linux {version} for {arch}")
+        stage.run(*make, "-C", linux, f"KCONFIG_ALLCONFIG={objects / 'wanted'}", "allnoconfig")
+        stage.run(*make, "-C", linux, "modules_prepare")
+        yield host.succeeds("make modules", *make, "modules", f"KERNEL_SRC={linux}", "W=1",
+                            "KCFLAGS=-Werror", "KBUILD_MODPOST_WARN=1", cwd=checkout)
+        found = {path.stem for path in checkout.rglob("*.ko")}
+        yield check("every module is built", found == MODULES[arch], str(found))
+
+
 def system_scope_cases(version: str) -> list[Case]:
     """All that "make test" runs on a user's tree that is too old for the other suites."""
     return [Case(f"{version}/kernels/{board}",
@@ -160,6 +180,6 @@ def cases(version: str) -> Iterator[Case]:
                    skips=conformance.BOARD_SKIPS)
     # suites/stock.py builds for the others, through DKMS.
     for other in ("7.2", "7.3"):
-        for arch in IMAGE:
-            yield Case(f"external-{other}-{arch}", functools.partial(external, other, arch),
-                       slow=True)
+        # The backports' headers for armhf are listed, but not every mirror has them.
+        for arch, test in [("arm64", external), ("arm", external_from_source)]:
+            yield Case(f"external-{other}-{arch}", functools.partial(test, other, arch), slow=True)
