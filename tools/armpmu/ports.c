@@ -31,10 +31,12 @@ static void miss_the_caches(void)
 static bool has_traffic(const struct pmu *pmu, char *event)
 {
 	const char *refusal;
-	char *alone[] = { event, NULL };
-	struct group *group = group_open(pmu, alone, true, &refusal);
+	struct group *group;
+	char **alone = NULL;
 	bool seen;
 
+	append(&alone, event);
+	group = group_open(pmu, alone, true, &refusal);
 	if (!group)
 		return false;
 	group_start(group);

@@ -51,7 +51,8 @@ def refusals(kernel: str) -> Iterator[Result]:
                 "does not use BOARD" in done.stdout and "COLOUR is no variable" in done.stdout,
                 done.stdout)
     with tempfile.TemporaryDirectory(" with a space") as checkout:
-        shutil.copy(REPO / "Makefile", checkout)
+        for name in ("Makefile", ".gitignore"):
+            shutil.copy(REPO / name, checkout)
         shutil.copytree(REPO / "tools/lab", Path(checkout, "tools/lab"))
         yield host.succeeds("a checkout with a space in its path", "make", "help",
                             cwd=Path(checkout))

@@ -53,6 +53,7 @@ def copy_of_the_sample(version: str) -> Iterator[Result]:
         # The sample's own module and model have no such event.
         _edit(folder / "model/example.c", "{ 4, BUS_READ,", "{ 0x24, BUS_READ,")
         _edit(folder / BACKEND, '"read_beats", 0x4', '"mine", 0x20 + 4')
+        _edit(folder / BACKEND, '"read_beats"', '"mine"')
         before = {path: path.read_bytes() for path in files_in(folder)}
         yield _shows_the_walk("one command builds the model and the backend, and counts",
                               _run(version, folder, f"CMD={_stat('example_bus/mine/')}"))
