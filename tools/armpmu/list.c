@@ -68,9 +68,8 @@ static const struct pmu *find_ours(const char *name)
 {
 	const struct pmu *pmu = pmu_find(name);
 
-	for (char **ours = pmu_names(); pmu && *ours; ours++)
-		if (!strcmp(*ours, pmu->name))
-			return pmu;
+	if (pmu && index_in(pmu_names(), pmu->name) >= 0)
+		return pmu;
 	errx(EXIT_FAILURE, "no PMU \"%s\" is driven by armpmu; see \"armpmu list\"", name);
 }
 

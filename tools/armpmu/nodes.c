@@ -115,9 +115,8 @@ static int check_node(const char *node, const struct stat *stat, int kind, struc
 	(void)walk;
 	if (kind != FTW_D || !backend_for(format("%s/compatible", node)))
 		return 0;
-	for (char **known = nodes_with_devices; known && *known; known++)
-		if (!strcmp(*known, node))
-			return 0;
+	if (index_in(nodes_with_devices, node) >= 0)
+		return 0;
 
 	status = read_file(format("%s/status", node), NULL) ?: "okay";
 	append(&findings, format("%s is not driven: %s", node + strlen(DEVICE_TREE),

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What an ACPI machine gets from its MADT, beside what mainline makes of the same table."""
 
-import dataclasses
 import functools
 import re
 from collections.abc import Iterator
@@ -51,10 +50,9 @@ def _late_watchdog(version: str) -> Iterator[tap.Result]:
 
 def _extensions(version: str) -> Iterator[tap.Result]:
     def facts(*properties: str, cpu: str = "") -> parity.Facts:
-        wanted = boot.Boot("virt-acpi", DEVICES, version=version, qemu_args=madt(*properties))
-        return parity.sysfs_facts(dataclasses.replace(
-            wanted, command=f"{DEVICES}\nls armpmu-acpi* | sed 's/.*/pmu:/'; exit 0",
-            qemu_args=(*wanted.qemu_args, *(("-cpu", cpu) if cpu else ()))))
+        return parity.sysfs_facts(boot.Boot(
+            "virt-acpi", f"{DEVICES}\nls armpmu-acpi* | sed 's/.*/pmu:/'; exit 0", version=version,
+            qemu_args=madt(*properties) + (("-cpu", cpu) if cpu else ())))
 
     both = facts(f"spe={SPE}", f"trbe={TRBE}")
     yield tap.check("SPE and TRBE get their devices and interrupts", both.keys() >= {
