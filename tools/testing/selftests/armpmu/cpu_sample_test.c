@@ -6,7 +6,10 @@
 #include "lib/cpu.h"
 #include "lib/ring.h"
 
-/* A prime, so that overflows meet every phase of a repeated workload. */
+/*
+ * A prime, so that overflows meet every phase of a repeated workload. The kernel must never
+ * keep interrupts off for a whole period, which is why "config" sets PCP_BATCH_SCALE_MAX.
+ */
 #define PERIOD 50021
 #define PAGES 64
 
