@@ -2,6 +2,7 @@
 /* The events and groups that a CPU PMU turns down, and the errno of each. */
 #include "../kselftest_harness.h"
 #include "lib/cpu.h"
+#include "lib/exclude.h"
 
 #define LOOP 1000000
 
@@ -156,16 +157,9 @@ CPU_FIXTURE(no_filters, !this_pmu_filters(), "a Cortex-A5, A8 or A9")
 
 TEST_F(no_filters, every_exclude_bit)
 {
-	for (int bit = 0; bit < 5; bit++) {
-		struct perf_event_attr attr = instructions_event();
-
-		attr.exclude_user = bit == 0;
-		attr.exclude_kernel = bit == 1;
-		attr.exclude_hv = bit == 2;
-		attr.exclude_host = bit == 3;
-		attr.exclude_guest = bit == 4;
-		EXPECT_EQ(EINVAL, refusal(attr, -1))
-			TH_LOG("for bit %d", bit);
+	for (unsigned int bit = USER; bit < COMBINATIONS; bit *= 2) {
+		EXPECT_EQ(EINVAL, refusal(excluding(instructions_event(), bit), -1))
+			TH_LOG("for bit %#x", bit);
 	}
 }
 

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "../kselftest.h"
+#include "lib/exclude.h"
 #include "lib/perf.h"
 #include "lib/system.h"
 #include "lib/vmm.h"
@@ -31,7 +32,6 @@
 #define SYSLOG_ACTION_READ_ALL		3
 #define SYSLOG_ACTION_SIZE_BUFFER	10
 
-enum exclude { USER = 1, KERNEL = 2, HV = 4, HOST = 8, GUEST = 16, COMBINATIONS = 32 };
 static const char *const exclude_names[] = { "user", "kernel", "hv", "host", "guest" };
 
 enum mode { VHE, NVHE, NO_EL2, NO_FILTERS };
@@ -109,12 +109,7 @@ static struct perf_event_attr attr_for(const struct machine *machine, unsigned i
 
 	if (!pmu_event_attr(machine->pmu, "inst_retired", &attr))
 		ksft_exit_skip("%s has no INST_RETIRED\n", machine->pmu);
-	attr.exclude_user = !!(excluded & USER);
-	attr.exclude_kernel = !!(excluded & KERNEL);
-	attr.exclude_hv = !!(excluded & HV);
-	attr.exclude_host = !!(excluded & HOST);
-	attr.exclude_guest = !!(excluded & GUEST);
-	return attr;
+	return excluding(attr, excluded);
 }
 
 static int open_event(const struct machine *machine, unsigned int excluded, int group)
