@@ -220,8 +220,9 @@ RUNS = [
       for board in ("virt-a15", "virt-el1")),
     Run("v3-first", "virt-a15", {"irq": "wrong_version"}, "v3-first",
         '&pmu { compatible = "arm,armv8-pmuv3", "arm,cortex-a15-pmu"; };', mainline_fails="."),
+    # Whether mainline oopses, or only refuses big groups, depends on the CPU that probes.
     Run("uneven", "virt-el1", {"mixed": "uneven"}, "uneven", qemu_args=FAST_CLOCK + UNEVEN,
-        append="oops=panic", mainline_fails="each_cpu|big_group|TAP plan|boot"),
+        append="oops=panic", mainline_fails="each_cpu_fills|big_group|TAP plan|boot"),
 
     *(Run(f"idle-{name}", board, {"irq": "idle"}, "fresh", qemu_args=FAST_CLOCK, append=append)
       for name, board, append in [("a15", "virt-a15", ""), ("watchdog", "virt-el1", PSEUDO_NMI)]),
@@ -292,7 +293,11 @@ def cases(version: str) -> Iterator[Case]:
         yield tap_case(run.name, run.boot(version), run.slow)
         # The table of faults records 6.12.
         if version == "6.12" and run.mainline_fails is not None:
-            yield beside_mainline(run.name, run.boot(version), run.mainline_fails)
+            fails = run.mainline_fails
+            # Its periods end just before a disable, which a late interrupt then meets.
+            if "shadow" in run.tests and harsh.LATE_IRQ in run.boot(version).harsh_behaviours:
+                fails = "|".join(filter(None, [fails, "counting_follows_sampling"]))
+            yield beside_mainline(run.name, run.boot(version), fails)
     yield Case("icount-turns", functools.partial(_turns, version), slow=True)
     # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),

@@ -13,6 +13,7 @@ from lab.base import host
 from lab.base.cache import REPO
 from lab.base.tap import Result, check
 from lab.images import guest
+from lab.machine import harsh
 from lab.machine.boot import Boot
 from lab.ship import deb
 from lab.suites import Case
@@ -196,8 +197,10 @@ def cases(version: str) -> Iterator[Case]:
     for name, wanted, expected in [
         ("commands", a15(), [*LISTING, *MEASURING, *CAUSES, *TERMINAL]),
         ("commands-arm64", Boot("virt-vhe", version=version), ON_ARM64),
+        # Without NIDEN no counter runs, so a harsh CCI would lose its power: another cause.
         ("undriven", a15(qemu_args=("-set", "device.l2x0.all-ones=on",
-                                    "-set", "device.CCI_400_r1.niden=off"), dts="""
+                                    "-set", "device.CCI_400_r1.niden=off"),
+                         never=(harsh.POWER_LOSS,), dts="""
             &soc { pmu@c600000 { compatible = "arm,coresight-pmu"; status = "disabled"; }; };"""),
          UNDRIVEN),
         ("no-pmu", Boot("virt-el1", version=version, dts="/ { /delete-node/ pmu; };"), NO_PMU),

@@ -9,6 +9,7 @@
 
 #include "../kselftest_harness.h"
 #include "lib/cpu.h"
+#include "lib/exclude.h"
 #include "lib/ring.h"
 #include "lib/vmm.h"
 
@@ -24,18 +25,6 @@
 #define LOOP			100000
 /* The most user instructions that this program runs around a loop. */
 #define GLUE			100
-
-enum exclude { USER = 1, KERNEL = 2, HV = 4, HOST = 8, GUEST = 16, COMBINATIONS = 32 };
-
-static struct perf_event_attr excluding(struct perf_event_attr attr, unsigned int excluded)
-{
-	attr.exclude_user = !!(excluded & USER);
-	attr.exclude_kernel = !!(excluded & KERNEL);
-	attr.exclude_hv = !!(excluded & HV);
-	attr.exclude_host = !!(excluded & HOST);
-	attr.exclude_guest = !!(excluded & GUEST);
-	return attr;
-}
 
 /* Mainline's driver in Linux 6.12 insists on exclude_guest. */
 static struct perf_event_attr user_event(unsigned int code)
@@ -221,7 +210,7 @@ static void expect_samples(struct __test_metadata *_metadata, unsigned int code,
 	struct perf_event_attr attr = user_event(code);
 	int leader = must_open(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY), 0, -1, -1);
 	int fds[others + 1];
-	unsigned int hot = 0;
+	unsigned int hot = 0, skidded = 0;
 	struct sample sample;
 	struct ring ring;
 
@@ -233,9 +222,13 @@ static void expect_samples(struct __test_metadata *_metadata, unsigned int code,
 	ring = ring_map(fds[others], &attr, 1);
 
 	count_loop(leader, periods * period + period / 2);
-	while (ring_next(&ring, &sample))
+	while (ring_next(&ring, &sample)) {
 		hot += sample.ip - (uintptr_t)hot_loop < HOT_LOOP_BYTES;
-	EXPECT_EQ(periods, hot);
+		skidded += sample.mode == PERF_RECORD_MISC_KERNEL;
+	}
+	EXPECT_EQ(periods, hot + skidded);
+	/* A late interrupt can find that the tick has come first. */
+	EXPECT_LE(skidded, hardware_is_harsh("late-irq") ? periods / 10 : 0);
 
 	ring_unmap(&ring);
 	for (int i = 0; i <= others; i++)
