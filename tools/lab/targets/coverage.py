@@ -45,7 +45,7 @@ class Lines:
 
     def run(self, wanted: boot.Boot, capture: bool = True) -> boot.Outcome:
         """Stands in for boot.run(), so that the suites need not know."""
-        if wanted.drivers != "armpmu" or wanted.version not in MAIN_VERSIONS:
+        if wanted.drivers != "armpmu" or wanted.version not in MAIN_VERSIONS or wanted.ready_built:
             return self._run_plain(wanted, capture)
         wanted = dataclasses.replace(wanted, flavours=(*wanted.flavours, "gcov"),
                                      command=f"(\n{wanted.command}\n){DUMP}")

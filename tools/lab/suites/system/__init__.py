@@ -151,9 +151,10 @@ def _ddr_type(version: str) -> Iterator[tap.Result]:
     lpddr2, mapsr = 1, 0x21b0404
     wanted = Boot("sabrelite", version=version, never=(harsh.POWER_LOSS,),
                   qemu_args=("-set", f"device.mmdc0.ddr-type={lpddr2}"))
-    symbols = (kernel.build(wanted.kernel) / "System.map").read_text()
-    address, = re.findall(r"^(\w+) \w ddr_type$", symbols, re.MULTILINE)
-    outcome = boot.run(replace(wanted, command=f"""
+    # The address holds only for this very build, so "make coverage" must not boot another.
+    built = kernel.build(wanted.kernel)
+    address, = re.findall(r"^(\w+) \w ddr_type$", (built / "System.map").read_text(), re.MULTILINE)
+    outcome = boot.run(replace(wanted, ready_built=built, command=f"""
         cd /sys/kernel/tracing
         echo 'p:peek vfs_write ddr_type=@0x{address}:u32' >kprobe_events
         echo 1 >events/kprobes/peek/enable
