@@ -15,6 +15,8 @@ NOT_APPLICABLE = {
     f"{tree.SELFTESTS}/armpmu/reentry_test.c": ["COMPLEX_MACRO"],
     # Old trees have Broadcom's cache under a vendor prefix that was never registered.
     "drivers/perf/armpmu/backends/l2x0.c": ["UNDOCUMENTED_DT_STRING"],
+    # The bindings of the i.MX91 and i.MX94 came after Linux 6.12.
+    "drivers/perf/armpmu/backends/imx9_ddr.c": ["UNDOCUMENTED_DT_STRING"],
     "drivers/perf/armpmu/core/core.h": ["BRACES", "COMPLEX_MACRO", "MACRO_ARG_PRECEDENCE",
                                         "TRAILING_STATEMENTS"],
     # These stand in for the kernel's own macros, which declare things or must do nothing.
