@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lab.base import tap
 from lab.base.cache import progress
-from lab.machine import boot
+from lab.machine import boot, harsh
 
 
 class Case(NamedTuple):
@@ -50,7 +50,10 @@ def beside_mainline(name: str, ours: boot.Boot, mainline_fails: str) -> Case:
 
     def run() -> Iterator[tap.Result]:
         list(shown(ours))
-        for test, verdict, detail in shown(dataclasses.replace(ours, drivers="mainline")):
+        # Mainline resets a block only at probe, and warns of the junk that it finds later.
+        theirs = dataclasses.replace(ours, drivers="mainline",
+                                     never=(*ours.never, harsh.POWER_LOSS))
+        for test, verdict, detail in shown(theirs):
             fails = bool(mainline_fails and re.search(mainline_fails, test))
             yield tap.check(f"mainline {'fails' if fails else 'passes'} {test}",
                             verdict is (tap.Verdict.FAILED if fails else tap.Verdict.PASSED),
