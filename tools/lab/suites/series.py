@@ -135,12 +135,15 @@ def _builds(arch: str, linux: Path, objects: Path, touched: list[str]) -> str:
     kbuild: list[Arg] = [*make, "-C", linux, f"O={objects}"]
     code = [path for path in touched if path.endswith(".c") and not re.search(NOT_FOR[arch], path)]
     kernels = [path for path in code if not path.startswith("tools/")]
-    # In a folder of the kernel's, only the files that the patch touches can break.
-    goals = {"drivers/perf/", *(path.removesuffix(".c") + ".o" for path in kernels
-                                if not path.startswith((series.CORE, tree.SAMPLE)))}
-    goals |= {f"{tree.SAMPLE}/" for path in kernels if path.startswith(tree.SAMPLE)}
+    folders = {"drivers/perf/", *(f"{tree.SAMPLE}/" for path in kernels
+                                  if path.startswith(tree.SAMPLE))}
     commands = [[*kbuild, f"KCONFIG_ALLCONFIG={objects / 'wanted'}", "allnoconfig"],
-                [*kbuild, *sorted(goals)]]
+                [*kbuild, *sorted(folders)]]
+    # In a folder of the kernel's, only the files that the patch touches can break.
+    if singles := [path.removesuffix(".c") + ".o" for path in kernels
+                   if not path.startswith((series.CORE, tree.SAMPLE))]:
+        # kbuild reaches an object in arch/arm/mach-* by two routes, and parallel jobs would race.
+        commands.append([*kbuild, "-j1", *singles])
     if modules := [f"{Path(path).stem}.o" for path in code if path.startswith(TEST_MODULES)]:
         commands.append([*kbuild, f"M={linux / TEST_MODULES}", *modules])
     # For programs, one architecture and a quick build are enough.
