@@ -57,8 +57,8 @@ exec /usr/bin/perf "$@"
 CORTEX_A53 = "0x00000000410fd030"
 
 #: Between them, these boards have every backend that mainline has a driver for.
-EVENTS_AT_LEAST = {"virt-vhe": 90, "virt-a15": 75, "sabrelite": 20, "virt-socs": 80,
-                   "virt-acpi": 30}
+EVENTS_AT_LEAST = {"virt-vhe": 200, "virt-a15": 75, "sabrelite": 20, "virt-socs": 180,
+                   "virt-acpi": 150}
 #: The script leaves out events that take a parameter, as most of a CCI's do, and is content with
 #: "not supported". So give it the parameters, and keep what perf says of each event.
 ALL_PMU = """\
