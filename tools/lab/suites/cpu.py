@@ -290,14 +290,15 @@ def cases(version: str) -> Iterator[Case]:
                                               "irq=shared"))
     yield tap_case("reentry-nmi", _reentry("virt-vhe", version, append=PSEUDO_NMI))
     for run in RUNS:
-        yield tap_case(run.name, run.boot(version), run.slow)
+        wanted = run.boot(version)
+        yield tap_case(run.name, wanted, run.slow)
         # The table of faults records 6.12.
         if version == "6.12" and run.mainline_fails is not None:
             fails = run.mainline_fails
             # Its periods end just before a disable, which a late interrupt then meets.
-            if "shadow" in run.tests and harsh.LATE_IRQ in run.boot(version).harsh_behaviours:
+            if "shadow" in run.tests and harsh.LATE_IRQ in wanted.harsh_behaviours:
                 fails = "|".join(filter(None, [fails, "counting_follows_sampling"]))
-            yield beside_mainline(run.name, run.boot(version), fails)
+            yield beside_mainline(run.name, wanted, fails)
     yield Case("icount-turns", functools.partial(_turns, version), slow=True)
     # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),

@@ -103,15 +103,21 @@ def installed(version: str, board: str) -> Iterator[Result]:
                           "--no-dereference", pristine, linux)
 
 
+def _check_out(checkout: Path) -> set[str]:
+    """Copy what an external build may use of the repository, and return the files' names."""
+    files = tree.own_files(["Makefile", "Kbuild", *tree.CODE, tree.SAMPLE])
+    for path, content in files.items():
+        write_if_changed(checkout / path, content)
+    return set(files)
+
+
 def external(version: str, arch: str) -> Iterator[Result]:
     """Build in a copy of the checkout that has no lab, as Yocto and then as Buildroot would."""
     kernel = stock.fetch(version, arch)
     make: list[Arg] = ["make", "--silent", f"-j{JOBS}", "W=1"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as root:
         checkout, sample = Path(folder), Path(folder, tree.SAMPLE)
-        files = tree.own_files(["Makefile", "Kbuild", *tree.CODE, tree.SAMPLE])
-        for path, content in files.items():
-            write_if_changed(checkout / path, content)
+        files = _check_out(checkout)
         environment = kernel.environment | {"INSTALL_MOD_PATH": root, "KCFLAGS": "-Werror"}
         # Debian's packages have no vmlinux and no signing key.
         plain = ["CONFIG_DEBUG_INFO_BTF_MODULES=", "CONFIG_MODULE_SIG_ALL=", "DEPMOD=true"]
@@ -145,8 +151,7 @@ def external_from_source(version: str, arch: str) -> Iterator[Result]:
     """The same against a tree that is only prepared, so the kernel's symbols stay unresolved."""
     with tempfile.TemporaryDirectory() as folder:
         checkout, objects = Path(folder, "armpmu"), Path(folder, "objects")
-        for path, content in tree.own_files(["Makefile", "Kbuild", *tree.CODE]).items():
-            write_if_changed(checkout / path, content)
+        _check_out(checkout)
         write_if_changed(objects / "wanted",
                          (LAB / "config/small.config").read_bytes() + b"CONFIG_MODULES=y\n")
         linux = sources.debian_linux(version)
