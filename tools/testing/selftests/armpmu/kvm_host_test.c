@@ -381,14 +381,18 @@ TEST_F(kvm_host, samples_stay_on_their_side)
 		run_both(self->vmm);
 	for (int i = 0; i < 2; i++) {
 		uint64_t length = rounds * length_of_both(i ? GUEST : HOST);
-		unsigned int on_its_side = 0;
+		unsigned int on_its_side = 0, skidded = 0;
 		struct sample sample;
 
 		EXPECT_COUNT(length, 2 * rounds * GLUE, perf_count(events[i].fd));
-		while (ring_next(&events[i].ring, &sample))
+		while (ring_next(&events[i].ring, &sample)) {
 			on_its_side += sample.mode ==
 				       (i ? PERF_RECORD_MISC_GUEST_USER : PERF_RECORD_MISC_USER);
-		EXPECT_EQ(length / period, on_its_side);
+			skidded += !i && sample.mode == PERF_RECORD_MISC_KERNEL;
+		}
+		EXPECT_EQ(length / period, on_its_side + skidded);
+		/* A late interrupt can find that the host's tick has come first. */
+		EXPECT_LE(skidded, hardware_is_harsh("late-irq") ? 1 : 0);
 	}
 }
 
