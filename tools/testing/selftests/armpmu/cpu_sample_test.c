@@ -11,6 +11,11 @@
  * keep interrupts off for a whole period, which is why "config" sets PCP_BATCH_SCALE_MAX.
  */
 #define PERIOD 50021
+/*
+ * When QEMU runs the CPUs in turns, cycles go on while an interrupt waits for its CPU's turn.
+ * What another CPU does in one turn, at most 2 ms with HZ=250, must not cover two periods.
+ */
+#define CYCLES_PERIOD 1234577
 #define PAGES 64
 
 struct sampler {
@@ -42,10 +47,11 @@ static void expect_every_period(struct __test_metadata *_metadata, struct sample
 	EXPECT_EQ(0, sampler->ring.throttles);
 }
 
-static void expect_hot_loop_found(struct __test_metadata *_metadata, struct perf_event_attr attr)
+static void expect_hot_loop_found(struct __test_metadata *_metadata, struct perf_event_attr attr,
+				  uint64_t period)
 {
-	struct sampler sampler = sampler_open(attr, PERIOD, 0);
-	uint64_t count = count_loop(sampler.fd, 200 * PERIOD);
+	struct sampler sampler = sampler_open(attr, period, 0);
+	uint64_t count = count_loop(sampler.fd, 200 * period);
 	/* The low bit of a Thumb function's address is set. */
 	uintptr_t start = (uintptr_t)hot_loop & ~1UL;
 	unsigned int samples = 0, hot = 0;
@@ -55,10 +61,10 @@ static void expect_hot_loop_found(struct __test_metadata *_metadata, struct perf
 		samples++;
 		hot += sample.mode == PERF_RECORD_MISC_USER && sample.ip - start < HOT_LOOP_BYTES;
 		EXPECT_EQ(getpid(), sample.pid);
-		EXPECT_EQ(PERIOD, sample.period);
+		EXPECT_EQ(period, sample.period);
 	}
 	EXPECT_GE(samples, 20);
-	EXPECT_NEAR(count / PERIOD, samples, 1);
+	EXPECT_NEAR(count / period, samples, 1);
 	EXPECT_GE(hot, samples * 9 / 10);
 }
 
@@ -66,12 +72,12 @@ CPU_FIXTURE(any, true, "")
 
 TEST_F(any, cycle_counter_finds_the_hot_loop)
 {
-	expect_hot_loop_found(_metadata, cycles_event());
+	expect_hot_loop_found(_metadata, cycles_event(), CYCLES_PERIOD);
 }
 
 TEST_F(any, event_counter_finds_the_hot_loop)
 {
-	expect_hot_loop_found(_metadata, instructions_event());
+	expect_hot_loop_found(_metadata, instructions_event(), PERIOD);
 }
 
 TEST_F(any, refresh_gives_that_many_samples)
