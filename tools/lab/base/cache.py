@@ -88,8 +88,13 @@ class Stage:
     @contextlib.contextmanager
     def on_behalf_of(self, theirs: Path | None, copy: Path | None = None) -> Iterator[None]:
         """Pass on what the tools say of a user's files, which may be built as a copy."""
+        def in_full(name: re.Match[str]) -> str:
+            return str(theirs / name[0]) if theirs and (theirs / name[0]).is_file() else name[0]
+
         def complaints() -> list[str]:
             text = self.log.read_text(errors="replace").replace(str(copy or theirs), str(theirs))
+            # From Linux 6.13 on, kbuild compiles inside a module's folder, so names are relative.
+            text = re.sub(r"^[\w./-]+(?=:\d+:)", in_full, text, flags=re.MULTILINE)
             return [line for line in text.splitlines() if theirs and str(theirs) in line and
                     re.search(r"\b(warning|error):? ", line, re.IGNORECASE) and line[0] != "+"]
 

@@ -80,6 +80,14 @@ def mistakes(version: str) -> Iterator[Result]:
             done = _run(version, folder, "CMD=true")
             yield check(f"{name} is named", bool(done.returncode) and "Traceback" not in done.stdout
                         and words.format(folder / file) in done.stdout, done.stdout)
+    with _copy_of(SAMPLE) as folder:
+        # The path makes the text new, so that the module is compiled and not found in the cache.
+        _edit(folder / BACKEND, "MODULE_LICENSE",
+              f"static int unused; /* {folder} */\nMODULE_LICENSE")
+        done = _run(version, folder, "CMD=true")
+        yield check("a warning in the backend is passed on", not done.returncode and bool(
+            re.search(rf"{re.escape(str(folder / BACKEND))}:.* warning: ", done.stdout)),
+            done.stdout)
 
 
 def system_registers(version: str) -> Iterator[Result]:
