@@ -91,19 +91,28 @@ static void change(const struct location *at, u64 set, u64 clear)
 	store(at, at->addr, set | reg->ones);
 }
 
+/* This stays out of line, so that an op which makes one plain write needs no stack frame. */
+static noinline void change_field(const struct location *at, u64 value)
+{
+	if (at->mask)
+		change(at, value << at->shift & at->mask, ~value << at->shift & at->mask);
+}
+
 static __always_inline void put_field(const struct location *at, u64 value)
 {
-	if (at->plain)
+	if (likely(at->plain))
 		writel_relaxed(((u32)value << at->shift & at->mask) | at->ones, at->addr);
-	else if (at->mask)
-		change(at, value << at->shift & at->mask, ~value << at->shift & at->mask);
+	else
+		change_field(at, value);
 }
 
 static u64 regs_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	const struct location *at = &pmu->regs_map->count[counter->index];
 
-	return load(at) >> at->shift;
+	if (unlikely(at->wide))
+		return load_wide(at) >> at->shift;
+	return readl_relaxed(at->addr) >> at->shift;
 }
 
 static void regs_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
@@ -157,22 +166,27 @@ static void regs_stop(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 	put_field(&(map->enable ?: map->select)[counter->index], 0);
 }
 
-static void regs_commit(struct arm_pmu *pmu, u64 on, u64 off)
+static noinline void change_enables(const struct location *enable, u64 on, u64 off)
 {
-	const struct location *enable = pmu->regs_map->enable;
-
-	if (likely(enable->set_clear && !upper_32_bits(on | off))) {
-		if (off)
-			writel_relaxed(off, enable->clear);
-		if (on)
-			writel_relaxed(on, enable->addr);
-		return;
-	}
-
 	if (upper_32_bits(on | off))
 		change(&enable[32], upper_32_bits(on), upper_32_bits(off));
 	if (lower_32_bits(on | off))
 		change(&enable[0], lower_32_bits(on), lower_32_bits(off));
+}
+
+static void regs_commit(struct arm_pmu *pmu, u64 on, u64 off)
+{
+	const struct location *enable = pmu->regs_map->enable;
+
+	if (unlikely(!enable->set_clear || upper_32_bits(on | off))) {
+		change_enables(enable, on, off);
+		return;
+	}
+
+	if (off)
+		writel_relaxed(off, enable->clear);
+	if (on)
+		writel_relaxed(on, enable->addr);
 }
 
 static void regs_enable(struct arm_pmu *pmu, bool on)
