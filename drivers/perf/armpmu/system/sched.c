@@ -160,17 +160,6 @@ void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, 
 	}
 }
 
-static __always_inline struct armpmu_slot *armpmu_system_place(struct armpmu_system *sys,
-							       struct armpmu_system_event *own)
-{
-	int index = armpmu_place(&sys->core, sys->core.pmu.desc.banks, sys->taken, &own->config);
-
-	if (index < 0)
-		return NULL;
-	own->slot = &sys->slots[index];
-	return own->slot;
-}
-
 /* Unlike add and del, these two need not be followed by pmu_enable. */
 static void armpmu_system_start(struct perf_event *event, int flags)
 {
@@ -210,13 +199,16 @@ static int armpmu_system_add(struct perf_event *event, int flags)
 
 	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	scoped_guard(armpmu_system, sys) {
+		int index = armpmu_place(&sys->core, sys->core.pmu.desc.banks, sys->taken,
+					 &own->config);
 		struct armpmu_slot *slot;
 
-		armpmu_system_check(sys);
-		slot = armpmu_system_place(sys, own);
-		if (!slot)
+		if (index < 0)
 			return -EAGAIN;
 
+		armpmu_system_check(sys);
+		slot = &sys->slots[index];
+		own->slot = slot;
 		armpmu_reserve(slot, event);
 		sys->nr_added++;
 		if (likely(!event->hw.state && !sys->down))
