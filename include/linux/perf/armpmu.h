@@ -201,7 +201,7 @@ struct arm_pmu_ops {
 	 * @is_set_up: Say whether the registers still hold what the core put there,
 	 * and have not lost power or been reset by firmware. @enabled is what
 	 * @enable was last told. A system PMU is asked only while it counts, at
-	 * each of perf's calls and each poll, so one register should do; its noes
+	 * each use of a counter and each poll, so one register should do; its noes
 	 * are ignored until it has once said yes. A CPU PMU is asked when it is
 	 * polled, and when a counter has fallen with no interrupt.
 	 *
