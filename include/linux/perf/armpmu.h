@@ -201,9 +201,9 @@ struct arm_pmu_ops {
 	 * @is_set_up: Say whether the registers still hold what the core put there,
 	 * and have not lost power or been reset by firmware. @enabled is what
 	 * @enable was last told. A system PMU is asked only while it counts, at
-	 * each use of a counter and each poll, so one register should do; its noes
-	 * are ignored until it has once said yes. A CPU PMU is asked when it is
-	 * polled, and when a counter has fallen with no interrupt.
+	 * each use of a counter, each wrap and each poll, so one register should do;
+	 * its noes are ignored until it has once said yes. A CPU PMU is asked when it
+	 * is polled, and when a counter has fallen with no interrupt.
 	 *
 	 * On a no, the core throws away what the counters hold, says so in the log,
 	 * and sets the block up again.

@@ -28,6 +28,18 @@ static __always_inline u64 armpmu_system_value(struct armpmu_system *sys, struct
 	return now;
 }
 
+/* Bring the event of a counter that is counting up to date. */
+static __always_inline void armpmu_system_update(struct armpmu_system *sys,
+						 struct armpmu_slot *slot)
+{
+	u64 now = armpmu_system_value(sys, slot);
+
+	if (unlikely(now < slot->value))
+		armpmu_counter_fell(sys, slot, now);
+	else
+		armpmu_add_gain(slot, now);
+}
+
 /* Call this before an op that, if the backend sets @flag, zeroes every counter. */
 static inline void armpmu_before(struct armpmu_system *sys, enum armpmu_flag flag)
 {

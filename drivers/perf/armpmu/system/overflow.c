@@ -75,10 +75,26 @@ void armpmu_system_watch(struct armpmu_system *sys)
 		armpmu_start_timer(&sys->timer, armpmu_system_poll_ns(sys));
 }
 
+/*
+ * The block may have been reset since it was last checked, so a fall is not always a wrap.
+ * A paused block cannot be asked, but no 64-bit counter gains half its range.
+ */
+noinline void armpmu_counter_fell(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now)
+{
+	bool impossible = slot->bank->width == 64 && now - slot->value > S64_MAX;
+
+	if (impossible || armpmu_has_lost_settings(sys)) {
+		armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+		slot->value = now;
+	} else {
+		armpmu_add_gain(slot, now);
+	}
+}
+
 static void armpmu_collect(struct armpmu_system *sys, struct armpmu_slot *slot)
 {
 	if (slot->state == ARMPMU_COUNTING)
-		armpmu_add_gain(slot, armpmu_system_value(sys, slot));
+		armpmu_system_update(sys, slot);
 	else if (slot->bank->pacer)
 		slot->value = armpmu_system_value(sys, slot);
 }

@@ -79,7 +79,7 @@ static __always_inline void armpmu_stop_counter(struct armpmu_system *sys, struc
 		armpmu_set_gate(sys, false);
 
 	armpmu_switch_off(sys, slot);
-	armpmu_add_gain(slot, armpmu_system_value(sys, slot));
+	armpmu_system_update(sys, slot);
 	armpmu_set_state(slot, ARMPMU_RESERVED);
 	sys->nr_counting--;
 }
@@ -253,7 +253,7 @@ static void armpmu_system_read(struct perf_event *event)
 		armpmu_system_check(sys);
 	sys->group_is_checked = sys->reading_group;
 	if (likely(armpmu_counts_for(slot, event)))
-		armpmu_add_gain(slot, armpmu_system_value(sys, slot));
+		armpmu_system_update(sys, slot);
 }
 
 /* The members of a group are read in one go, so one check of the block serves them all. */

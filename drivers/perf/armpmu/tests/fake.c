@@ -254,6 +254,11 @@ static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 	CLASS(fake_op, fake)(pmu);
 	struct fake_counter *counter = fake_counter(fake, wanted);
 
+	if (fake->forgets_in_read) {
+		fake->forgets_in_read = false;
+		fake->spoilt = true;
+		fake_set(counter, wanted->config.paired, 0);
+	}
 	return fake_get(counter, wanted->config.paired) |
 	       (0xa5a5a5a5a5a5a5a5ULL & ~fake_mask(counter, wanted->config.paired));
 }

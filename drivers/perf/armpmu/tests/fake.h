@@ -111,6 +111,8 @@ struct fake {
 	struct perf_event *read_in_ops;
 	/* In the middle of the next op, the line is raised as an NMI would be. */
 	bool nmi_in_op;
+	/* The block forgets its settings and counts just before a counter is next read. */
+	bool forgets_in_read;
 
 	/* Traffic goes on while the core works: one FAKE_READS before each op. */
 	bool busy;

@@ -184,6 +184,37 @@ static void junk_in_a_running_block_is_not_counted(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 8);
 }
 
+static void a_reset_just_after_the_check_is_no_wrap(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+	struct kmsg_dump_iter mark = log_mark();
+
+	fake_emit(fake, FAKE_READS, 0, 10);
+	EXPECT_COUNT(test, event, 10);
+	fake->forgets_in_read = true;
+	EXPECT_COUNT(test, event, 10);
+	fake_poll(fake);
+	fake_emit(fake, FAKE_READS, 0, 5);
+	EXPECT_COUNT(test, event, 15);
+	KUNIT_EXPECT_GE(test, log_count(mark, "lost its settings"), 1);
+}
+
+/* The gate is closed for the last read, so the block cannot be asked. */
+static void a_reset_during_a_pause_takes_nothing_from_a_64_bit_count(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true, .desc.banks = { { 0, 1, 64 } });
+	struct perf_event *event = event_open(fake, FAKE_READS);
+	struct kmsg_dump_iter mark = log_mark();
+
+	fake_emit(fake, FAKE_READS, 0, 10);
+	EXPECT_COUNT(test, event, 10);
+	fake->forgets_in_read = true;
+	perf_event_disable(event);
+	EXPECT_COUNT(test, event, 10);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
+}
+
 static bool never_set_up(struct arm_pmu *pmu, bool enabled)
 {
 	return false;
@@ -266,6 +297,8 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(an_interrupt_after_a_resume_begins_with_a_reset),
 	KUNIT_CASE(a_pmu_that_perf_left_disabled_still_counts),
 	KUNIT_CASE(junk_in_a_running_block_is_not_counted),
+	KUNIT_CASE(a_reset_just_after_the_check_is_no_wrap),
+	KUNIT_CASE(a_reset_during_a_pause_takes_nothing_from_a_64_bit_count),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
 	KUNIT_CASE(a_read_notices_a_full_counter),
 	KUNIT_CASE(a_hidden_counter_is_zeroed_at_each_poll),
