@@ -94,7 +94,8 @@ struct armpmu_counter {
 struct arm_pmu_ops {
 	/**
 	 * @read: Return the raw value of a counter, which may be running.
-	 * Bits above its width are ignored.
+	 * Bits above its width are ignored. The halves of a wide counter must belong
+	 * together, because the core takes a fall for a wrap or a reset.
 	 */
 	u64 (*read)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
 

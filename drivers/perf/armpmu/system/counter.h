@@ -14,7 +14,7 @@ static __always_inline bool armpmu_has_lost_settings(struct armpmu_system *sys)
 /* Before anything else touches a running block, make sure that it is still as we left it. */
 static __always_inline void armpmu_system_check(struct armpmu_system *sys)
 {
-	if (unlikely(armpmu_has_lost_settings(sys)))
+	if (unlikely((sys->block == ARMPMU_RUNNING && sys->stale) || armpmu_has_lost_settings(sys)))
 		armpmu_system_recover(sys);
 }
 

@@ -83,8 +83,8 @@ noinline void armpmu_counter_fell(struct armpmu_system *sys, struct armpmu_slot 
 {
 	bool impossible = slot->bank->width == 64 && now - slot->value > S64_MAX;
 
-	if (impossible || armpmu_has_lost_settings(sys)) {
-		armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+	if (impossible || sys->stale || armpmu_has_lost_settings(sys)) {
+		armpmu_system_note_loss(sys);
 		slot->value = now;
 	} else {
 		armpmu_add_gain(slot, now);

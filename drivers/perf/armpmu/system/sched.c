@@ -17,6 +17,7 @@ void armpmu_system_quiet(struct armpmu_system *sys)
 	armpmu_assert(!sys->nr_counting);
 	sys->block = ARMPMU_UNUSED;
 	sys->reset = ARMPMU_RESET_DONE;
+	sys->stale = false;
 	if (ops->reset) {
 		ops->reset(pmu);
 		return;
@@ -124,9 +125,17 @@ void armpmu_system_start_all(struct armpmu_system *sys)
 		armpmu_abandon_counters(sys);
 }
 
+/* The next check cannot just ask again: by then the end of a pause may have opened the gate. */
+void armpmu_system_note_loss(struct armpmu_system *sys)
+{
+	if (!sys->stale)
+		armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+	sys->stale = true;
+}
+
 void armpmu_system_recover(struct armpmu_system *sys)
 {
-	armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+	armpmu_system_note_loss(sys);
 	armpmu_abandon_counters(sys);
 	armpmu_system_start_all(sys);
 }

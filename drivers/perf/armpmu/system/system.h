@@ -76,6 +76,7 @@ struct armpmu_system {
 	unsigned int nr_counting;	/* ...and so many of those are started. */
 	enum armpmu_reset reset;
 	bool can_check;			/* ops.is_set_up has been seen to say yes. */
+	bool stale;			/* It has lost its settings, and has not been reset since. */
 	bool reloaded;			/* A reload has paused the block since its reset. */
 	enum armpmu_irq_health irq_health;
 	unsigned long lost;		/* How often a counter has filled up. */
@@ -153,6 +154,7 @@ void armpmu_system_exit(void);
 
 /* sched.c: all but the last need the lock. */
 void armpmu_system_quiet(struct armpmu_system *sys);
+void armpmu_system_note_loss(struct armpmu_system *sys);
 void armpmu_system_recover(struct armpmu_system *sys);
 void armpmu_system_settle(struct armpmu_system *sys);
 void armpmu_system_start_all(struct armpmu_system *sys);

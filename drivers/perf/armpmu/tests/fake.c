@@ -257,7 +257,9 @@ static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 	if (fake->forgets_in_read) {
 		fake->forgets_in_read = false;
 		fake->spoilt = true;
-		fake_set(counter, wanted->config.paired, 0);
+		fake->gate_open = false;
+		for_each_counter(each, fake)
+			*each = (struct fake_counter){ .bank = each->bank };
 	}
 	return fake_get(counter, wanted->config.paired) |
 	       (0xa5a5a5a5a5a5a5a5ULL & ~fake_mask(counter, wanted->config.paired));

@@ -197,7 +197,7 @@ static void a_reset_just_after_the_check_is_no_wrap(struct kunit *test)
 	fake_poll(fake);
 	fake_emit(fake, FAKE_READS, 0, 5);
 	EXPECT_COUNT(test, event, 15);
-	KUNIT_EXPECT_GE(test, log_count(mark, "lost its settings"), 1);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
 }
 
 /* The gate is closed for the last read, so the block cannot be asked. */
@@ -212,6 +212,38 @@ static void a_reset_during_a_pause_takes_nothing_from_a_64_bit_count(struct kuni
 	fake->forgets_in_read = true;
 	perf_event_disable(event);
 	EXPECT_COUNT(test, event, 10);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
+}
+
+static bool gate_is_open(struct arm_pmu *pmu, bool enabled)
+{
+	return ((struct fake *)pmu->desc.priv)->gate_open;
+}
+
+/* The end of the pause opens the gate, after which the block seems to be set up. */
+static void a_reset_that_a_pause_hides_is_still_repaired(struct kunit *test)
+{
+	struct fake *fake = FAKE_BUILD(test, .desc.banks = { { 0, 2, 64 } });
+	struct perf_event *leader, *member;
+	struct kmsg_dump_iter mark = log_mark();
+
+	fake->ops.is_set_up = gate_is_open;
+	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
+	leader = staged_open(fake, FAKE_READS, NULL);
+	member = staged_open(fake, FAKE_READS, leader);
+	add_without_pmu_enable(fake, leader);
+	add_without_pmu_enable(fake, member);
+	fake_poll(fake);
+	fake_emit(fake, FAKE_READS, 0, 10);
+	fake_poll(fake);
+
+	fake->forgets_in_read = true;
+	scoped_guard(on_fake_cpu, fake)
+		member->pmu->stop(member, PERF_EF_UPDATE);
+	fake_poll(fake);
+	fake_emit(fake, FAKE_READS, 0, 5);
+	EXPECT_COUNT(test, leader, 15);
+	EXPECT_COUNT(test, member, 10);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
 }
 
@@ -299,6 +331,7 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(junk_in_a_running_block_is_not_counted),
 	KUNIT_CASE(a_reset_just_after_the_check_is_no_wrap),
 	KUNIT_CASE(a_reset_during_a_pause_takes_nothing_from_a_64_bit_count),
+	KUNIT_CASE(a_reset_that_a_pause_hides_is_still_repaired),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
 	KUNIT_CASE(a_read_notices_a_full_counter),
 	KUNIT_CASE(a_hidden_counter_is_zeroed_at_each_poll),
