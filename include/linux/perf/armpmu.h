@@ -209,7 +209,8 @@ struct arm_pmu_ops {
 	 * On a no, the core throws away what the counters hold, says so in the log,
 	 * and sets the block up again.
 	 *
-	 * If absent, a counter that has fallen has wrapped.
+	 * If absent, a counter that has fallen has wrapped, unless it has 64 bits and
+	 * cannot have counted so far.
 	 */
 	bool (*is_set_up)(struct arm_pmu *pmu, bool enabled);
 

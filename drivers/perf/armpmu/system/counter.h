@@ -34,8 +34,8 @@ static __always_inline void armpmu_system_update(struct armpmu_system *sys,
 {
 	u64 now = armpmu_system_value(sys, slot);
 
-	if (unlikely(now < slot->value))
-		armpmu_counter_fell(sys, slot, now);
+	if (unlikely(now < slot->value || sys->stale))
+		armpmu_weigh_gain(sys, slot, now);
 	else
 		armpmu_add_gain(slot, now);
 }

@@ -77,13 +77,14 @@ void armpmu_system_watch(struct armpmu_system *sys)
 
 /*
  * The block may have been reset since it was last checked, so a fall is not always a wrap.
- * A paused block cannot be asked, but no 64-bit counter gains half its range.
+ * A paused block cannot be asked, but no 64-bit counter gains half its range. Once a reset
+ * has shown, no counter is believed.
  */
-noinline void armpmu_counter_fell(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now)
+noinline void armpmu_weigh_gain(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now)
 {
 	bool impossible = slot->bank->width == 64 && now - slot->value > S64_MAX;
 
-	if (impossible || sys->stale || armpmu_has_lost_settings(sys)) {
+	if (sys->stale || impossible || armpmu_has_lost_settings(sys)) {
 		armpmu_system_note_loss(sys);
 		slot->value = now;
 	} else {

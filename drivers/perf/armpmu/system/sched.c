@@ -117,12 +117,18 @@ static void armpmu_abandon_counters(struct armpmu_system *sys)
 /* Start every event that perf has not stopped. If the block is still off, the poll tries again. */
 void armpmu_system_start_all(struct armpmu_system *sys)
 {
+	bool was_running = sys->block == ARMPMU_RUNNING;
+
 	armpmu_for_each_slot(slot, sys)
 		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state)
 			armpmu_start_counter(sys, slot);
 	armpmu_system_settle(sys);
-	if (armpmu_has_lost_settings(sys))
-		armpmu_abandon_counters(sys);
+	if (!armpmu_has_lost_settings(sys))
+		return;
+
+	if (was_running)
+		armpmu_system_note_loss(sys);
+	armpmu_abandon_counters(sys);
 }
 
 /* The next check cannot just ask again: by then the end of a pause may have opened the gate. */

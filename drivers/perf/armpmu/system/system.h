@@ -139,7 +139,7 @@ void armpmu_forget_waiters(void);
 int armpmu_system_plan(struct armpmu_system *sys);
 u64 armpmu_system_poll_ns(const struct armpmu_system *sys);
 void armpmu_system_watch(struct armpmu_system *sys);
-void armpmu_counter_fell(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now);
+void armpmu_weigh_gain(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now);
 void armpmu_expect_zeroes(struct armpmu_system *sys);
 void armpmu_system_filled_up(struct armpmu_system *sys);
 enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer);

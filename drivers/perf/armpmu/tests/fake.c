@@ -10,6 +10,7 @@
 
 /* The selector of the upper counter of a pair. */
 #define FAKE_CARRIES	U64_MAX
+#define FAKE_JUNK	1000
 
 #define for_each_counter(counter, fake)							\
 	for (typeof(&(fake)->counters[0]) counter = (fake)->counters;			\
@@ -249,6 +250,14 @@ static void fake_clear_if(struct fake *fake, enum armpmu_flag flag)
 	}
 }
 
+static void fake_forget(struct fake *fake)
+{
+	fake->spoilt = true;
+	fake->gate_open = false;
+	for_each_counter(counter, fake)
+		*counter = (struct fake_counter){ .bank = counter->bank, .value = FAKE_JUNK };
+}
+
 static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 {
 	CLASS(fake_op, fake)(pmu);
@@ -256,10 +265,8 @@ static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 
 	if (fake->forgets_in_read) {
 		fake->forgets_in_read = false;
-		fake->spoilt = true;
-		fake->gate_open = false;
-		for_each_counter(each, fake)
-			*each = (struct fake_counter){ .bank = each->bank };
+		fake_forget(fake);
+		fake_set(counter, wanted->config.paired, 0);
 	}
 	return fake_get(counter, wanted->config.paired) |
 	       (0xa5a5a5a5a5a5a5a5ULL & ~fake_mask(counter, wanted->config.paired));
@@ -361,9 +368,14 @@ static u64 fake_overflow(struct arm_pmu *pmu)
 static bool fake_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
 	CLASS(fake_op, fake)(pmu);
+	bool set_up = !fake->spoilt;
 
 	fake_demand(fake, enabled || fake->spec.cpu, "a paused block was asked if it is set up");
-	return !fake->spoilt;
+	if (fake->forgets_after_check) {
+		fake->forgets_after_check = false;
+		fake_forget(fake);
+	}
+	return set_up;
 }
 
 /* The values stay: ops.reset need not clear them. */

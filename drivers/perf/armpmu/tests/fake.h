@@ -111,8 +111,10 @@ struct fake {
 	struct perf_event *read_in_ops;
 	/* In the middle of the next op, the line is raised as an NMI would be. */
 	bool nmi_in_op;
-	/* The block forgets its settings and counts just before a counter is next read. */
+	/* The block is reset as a counter is next read. That one holds zero, and the rest junk. */
 	bool forgets_in_read;
+	/* The block is reset just after it has next said whether it is set up. */
+	bool forgets_after_check;
 
 	/* Traffic goes on while the core works: one FAKE_READS before each op. */
 	bool busy;

@@ -215,6 +215,38 @@ static void a_reset_during_a_pause_takes_nothing_from_a_64_bit_count(struct kuni
 	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
 }
 
+static void no_counter_is_believed_once_one_has_shown_a_reset(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true);
+	struct perf_event *one = event_open(fake, FAKE_READS);
+	struct perf_event *other = event_open(fake, FAKE_READS);
+
+	fake_emit(fake, FAKE_READS, 0, 10);
+	fake_poll(fake);
+	fake->forgets_in_read = true;
+	fake_poll(fake);
+	EXPECT_COUNT(test, one, 10);
+	EXPECT_COUNT(test, other, 10);
+}
+
+/* With a stopped event, the poll asks the block a second time. */
+static void a_reset_between_the_checks_of_a_poll_is_reported(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true);
+	struct perf_event *running = event_open(fake, FAKE_READS);
+	struct perf_event *stopped = event_open(fake, FAKE_READS);
+	struct kmsg_dump_iter mark = log_mark();
+
+	scoped_guard(on_fake_cpu, fake)
+		stopped->pmu->stop(stopped, PERF_EF_UPDATE);
+	fake->forgets_after_check = true;
+	fake_poll(fake);
+	fake_poll(fake);
+	fake_emit(fake, FAKE_READS, 0, 5);
+	EXPECT_COUNT(test, running, 5);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
+}
+
 static bool gate_is_open(struct arm_pmu *pmu, bool enabled)
 {
 	return ((struct fake *)pmu->desc.priv)->gate_open;
@@ -331,6 +363,8 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(junk_in_a_running_block_is_not_counted),
 	KUNIT_CASE(a_reset_just_after_the_check_is_no_wrap),
 	KUNIT_CASE(a_reset_during_a_pause_takes_nothing_from_a_64_bit_count),
+	KUNIT_CASE(no_counter_is_believed_once_one_has_shown_a_reset),
+	KUNIT_CASE(a_reset_between_the_checks_of_a_poll_is_reported),
 	KUNIT_CASE(a_reset_that_a_pause_hides_is_still_repaired),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
 	KUNIT_CASE(a_read_notices_a_full_counter),
