@@ -210,7 +210,7 @@ struct arm_pmu_ops {
 	 * and sets the block up again.
 	 *
 	 * If absent, a counter that has fallen has wrapped, unless it has 64 bits and
-	 * cannot have counted so far.
+	 * a wrap would mean more events than there can have been.
 	 */
 	bool (*is_set_up)(struct arm_pmu *pmu, bool enabled);
 
