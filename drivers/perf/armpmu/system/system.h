@@ -76,7 +76,7 @@ struct armpmu_system {
 	unsigned int nr_counting;	/* ...and so many of those are started. */
 	enum armpmu_reset reset;
 	bool can_check;			/* ops.is_set_up has been seen to say yes. */
-	bool stale;			/* It has lost its settings, and has not been reset since. */
+	bool stale;			/* It lost its settings, and has yet to be reset. */
 	bool reloaded;			/* A reload has paused the block since its reset. */
 	enum armpmu_irq_health irq_health;
 	unsigned long lost;		/* How often a counter has filled up. */

@@ -254,8 +254,11 @@ static void fake_forget(struct fake *fake)
 {
 	fake->spoilt = true;
 	fake->gate_open = false;
-	for_each_counter(counter, fake)
-		*counter = (struct fake_counter){ .bank = counter->bank, .value = FAKE_JUNK };
+	for_each_counter(counter, fake) {
+		counter->config = (struct armpmu_config){};
+		counter->value = FAKE_JUNK;
+		counter->started = false;
+	}
 }
 
 static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
