@@ -10,6 +10,7 @@
 
 /* The selector of the upper counter of a pair. */
 #define FAKE_CARRIES	U64_MAX
+/* What a reset leaves in a counter. It is more than the tests count, so the counter rises. */
 #define FAKE_JUNK	1000
 
 #define for_each_counter(counter, fake)							\
