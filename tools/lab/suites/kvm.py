@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from lab.base import tap
-from lab.machine import boot, nested
+from lab.machine import boot, harsh, nested
 from lab.suites import Case, profiles, results_of, selftests, tap_case
 
 #: What kvm_exclude_test must find each board to be.
@@ -71,9 +71,12 @@ def _linux_guest(board: str, arch: str, version: str) -> Iterator[tap.Result]:
 
 def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
     """Not under icount: KVM miscounts a carry whose interrupt comes with no delay at all."""
+    # KVM carries in the host's interrupt, and until then mainline reads 2^32 too few. The test
+    # allows that for one read, and a late interrupt can take several.
+    never = (harsh.LATE_IRQ,) if drivers == "mainline" else ()
     wanted = boot.Boot("virt-nvhe",
                        "export LAB_MACHINE=guest\n" + selftests("cpu_long_test -f guest"), drivers,
-                       version, cpus=1, timeout=1800)
+                       version, cpus=1, timeout=1800, never=never)
     with nested.in_guest(wanted) as host:
         yield from results_of(host)
 
