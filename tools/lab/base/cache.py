@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TextIO
 
 LAB = Path(__file__).resolve().parent.parent
 REPO = LAB.parent.parent
@@ -29,8 +30,14 @@ class LabError(Exception):
     """A failure that the user can act on; shown without a traceback."""
 
 
+def say(line: str, stream: TextIO) -> None:
+    """Unlike print(), this writes a line with its end, so no other thread comes between them."""
+    stream.write(f"{line}\n")
+    stream.flush()
+
+
 def progress(message: str) -> None:
-    print(f"lab: {message}", file=sys.stderr, flush=True)
+    say(f"lab: {message}", sys.stderr)
 
 
 def files_in(*roots: Path) -> list[Path]:

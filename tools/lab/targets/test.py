@@ -4,6 +4,7 @@
 import importlib
 import pkgutil
 import re
+import sys
 import textwrap
 import time
 from collections import Counter
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from lab import suites
 from lab.base import needs, sources
-from lab.base.cache import JOBS, LabError, progress
+from lab.base.cache import JOBS, LabError, progress, say
 from lab.base.tap import Result, Verdict, check
 from lab.machine.boards import BOARDS
 from lab.settings import Settings
@@ -68,12 +69,12 @@ def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
         for finished in as_completed([pool.submit(_run_case, case) for case in wanted]):
             line, results = finished.result()
             everything += results
-            print(line, flush=True)
+            say(line, sys.stdout)
             for name, verdict, detail in results:
                 if verdict is Verdict.FAILED:
-                    print(f"     failed: {name}", textwrap.indent(detail, " " * 7), sep="\n")
+                    say(f"     failed: {name}\n" + textwrap.indent(detail, " " * 7), sys.stdout)
                 elif verdict is Verdict.SKIPPED:
-                    print(f"     skipped: {name} {detail}")
+                    say(f"     skipped: {name} {detail}", sys.stdout)
     finally:
         pool.shutdown(cancel_futures=True)
     print(_totals(everything))
