@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The CPU PMU selftests, on each board and each way of wiring the overflow interrupt."""
 
+import dataclasses
 import functools
 import re
 from collections.abc import Iterator
@@ -294,11 +295,10 @@ def cases(version: str) -> Iterator[Case]:
         yield tap_case(run.name, wanted, run.slow)
         # The table of faults records 6.12.
         if version == "6.12" and run.mainline_fails is not None:
-            fails = run.mainline_fails
-            # Its periods end just before a disable, which a late interrupt then meets.
-            if "shadow" in run.tests and harsh.LATE_IRQ in wanted.harsh_behaviours:
-                fails = "|".join(filter(None, [fails, "counting_follows_sampling"]))
-            yield beside_mainline(run.name, wanted, fails)
+            # Mainline drops a sample whose event stops before the interrupt comes. Late interrupts
+            # would make it fail any test of sampling by chance, so neither driver gets them here.
+            prompt = dataclasses.replace(wanted, never=(*wanted.never, harsh.LATE_IRQ))
+            yield beside_mainline(run.name, prompt, run.mainline_fails)
     yield Case("icount-turns", functools.partial(_turns, version), slow=True)
     # Not virt-el1: Linux 6.12 oopses in kexec_load() with its 52-bit addresses.
     for how, board, slow in [("reboot", "virt-a15", False), ("kexec", "virt-biglittle", False),
