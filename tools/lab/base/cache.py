@@ -109,7 +109,7 @@ class Stage:
             yield
         finally:
             for line in complaints():
-                print(line, file=sys.stderr)
+                say(line, sys.stderr)
 
 
 def cached(name: str, inputs: Iterable[Arg], doing: str,

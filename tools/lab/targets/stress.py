@@ -2,11 +2,13 @@
 """"make stress": random perf calls on the debug kernels."""
 
 import secrets
+import sys
 import threading
 from collections.abc import Iterator
 
 from lab import suites
 from lab.base import sources, tap
+from lab.base.cache import say
 from lab.machine import harsh
 from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.machine.boot import Boot
@@ -44,8 +46,8 @@ def _case(name: str, wanted: Boot) -> suites.Case:
         with ONE_AT_A_TIME:
             results = list(suites.results_of(wanted))
         # The names hold the figures.
-        print(*(f"{name}: {result.name}" for result in results
-                if result.verdict is tap.Verdict.PASSED), sep="\n")
+        say("\n".join(f"{name}: {result.name}" for result in results
+                      if result.verdict is tap.Verdict.PASSED), sys.stdout)
         yield from results
 
     return suites.Case(name, run)
