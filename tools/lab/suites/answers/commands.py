@@ -143,6 +143,15 @@ ON_ARM64: Expected = [
     _why("{imx8_ddr0/axid-read,axi_id=1/,imx8_ddr0/axid-write,axi_id=2/}", "disagrees on a filter"),
     _why("armv8_pmuv3/event=0x1e/", "CHAIN counts nothing alone"),
     ("armpmu list smmuv3_pmcg_c300 | grep -c 'metric  hit_ratio'", 0, "1\n"),
+    # The counters have no owner for a moment, and must go on counting afterwards.
+    ("armpmu stat -m imx8_ddr0/read "
+     "sh -c 'echo 0 >/sys/devices/system/cpu/cpu0/online; memwalk 8M 4'", 0,
+     rf"imx8_ddr0/read .* 4\d\.\d\d MB .*\(EVENTS WERE LOST\)\n{REST}"),
+]
+
+#: These need a steady boot. In any other, the host decides how long a turn on the counters
+#: lasts, and can hold up one CPU in a driver's pause while another makes traffic.
+FIGURES: Expected = [
     # Two at once share the counters of a PMU that has too few for either.
     ("armpmu stat -o /dev/null -m CCI_550 armpmu stat -m CCI_550 memwalk 8M 4", 0,
      rf"CCI_550/read .* 4[2-4]\.\d\d MB .*\(scaled from \d+%\)\n{ANY}"),
@@ -153,10 +162,6 @@ ON_ARM64: Expected = [
     # NXP's own metric, with Debian's perf.
     ("perf stat -a -M imx8mp_ddr_read.all memwalk 8M 4", 0,
      rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),
-    # The counters have no owner for a moment, and must go on counting afterwards.
-    ("armpmu stat -m imx8_ddr0/read "
-     "sh -c 'echo 0 >/sys/devices/system/cpu/cpu0/online; memwalk 8M 4'", 0,
-     rf"imx8_ddr0/read .* 4\d\.\d\d MB .*\(EVENTS WERE LOST\)\n{REST}"),
 ]
 
 
@@ -197,6 +202,7 @@ def cases(version: str) -> Iterator[Case]:
     for name, wanted, expected in [
         ("commands", a15(), [*LISTING, *MEASURING, *CAUSES, *TERMINAL]),
         ("commands-arm64", Boot("virt-vhe", version=version), ON_ARM64),
+        ("figures-arm64", script.steady(Boot("virt-vhe", version=version)), FIGURES),
         # Without NIDEN no counter runs, so a harsh CCI would lose its power: another cause.
         ("undriven", a15(qemu_args=("-set", "device.l2x0.all-ones=on",
                                     "-set", "device.CCI_400_r1.niden=off"),
