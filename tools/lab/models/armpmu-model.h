@@ -168,6 +168,8 @@ struct pmu {
 	QEMUTimer *idle_timer;
 	uint64_t writers;
 	bool unsupplied;
+	enum model_upset upset;
+	uint64_t accesses_to_upset;
 };
 
 /**

@@ -14,6 +14,8 @@
 #define MAX_RATE	BIT_ULL(40)
 #define MAX_BURST	(UINT64_MAX - UINT8_MAX)
 
+#define ALL_FAULTS	(MODEL_DEAD_LINE | MODEL_STUCK_LINE | MODEL_ALL_ONES | MODEL_NO_POWER)
+
 struct control {
 	DeviceState device;
 	uint64_t address;
@@ -47,15 +49,20 @@ static bool obey(struct pmu *pmu, uint32_t command, const struct model_request *
 		return request->rate <= MAX_RATE &&
 		       pmu_stream(pmu, request->event, request->id, request->rate, request->count);
 	case MODEL_SET_FAULTS:
-		if (request->faults & ~(MODEL_DEAD_LINE | MODEL_STUCK_LINE | MODEL_ALL_ONES))
+		if (request->faults & ~ALL_FAULTS)
 			return false;
-		pmu->faults = request->faults;
+		pmu_set_faults(pmu, request->faults);
 		return true;
 	case MODEL_SPURIOUS_INTERRUPT:
 		pmu_spurious_interrupt(pmu);
 		return true;
 	case MODEL_POWER_DOWN:
 		pmu_power_down(pmu);
+		return true;
+	case MODEL_UPSET:
+		if (request->event > MODEL_STALL)
+			return false;
+		pmu_plan_upset(pmu, request->event, request->count);
 		return true;
 	default:
 		return false;

@@ -104,9 +104,14 @@ struct model_totals *pmu_totals(struct pmu *pmu, uint32_t event)
 	return totals;
 }
 
+static bool is_off(struct pmu *pmu)
+{
+	return pmu->unsupplied || pmu->faults & MODEL_NO_POWER;
+}
+
 static bool is_running(struct pmu *pmu, struct counter *counter)
 {
-	return pmu->gate && counter->enabled && !pmu->unsupplied;
+	return pmu->gate && counter->enabled && !is_off(pmu);
 }
 
 static uint64_t room_in(const struct counter *counter)
@@ -150,7 +155,7 @@ static void drive_lines(struct pmu *pmu, uint32_t levels)
 
 static uint32_t wanted_levels(struct pmu *pmu)
 {
-	if (pmu->unsupplied)
+	if (is_off(pmu))
 		return 0;
 	if (pmu->ops->levels)
 		return pmu->ops->levels(pmu);
@@ -412,6 +417,52 @@ void pmu_power_down(struct pmu *pmu)
 	reset(pmu);
 }
 
+void pmu_set_faults(struct pmu *pmu, uint32_t faults)
+{
+	if (faults & ~pmu->faults & MODEL_NO_POWER)
+		pmu_power_down(pmu);
+	pmu->faults = faults;
+}
+
+static void do_upset(struct pmu *pmu)
+{
+	switch (pmu->upset) {
+	case MODEL_NO_UPSET:
+		return;
+	case MODEL_RESET:
+		pmu_power_down(pmu);
+		break;
+	case MODEL_LOSE_POWER:
+		pmu_set_faults(pmu, pmu->faults | MODEL_NO_POWER);
+		break;
+	case MODEL_ZERO_COUNTERS:
+		for_each_counter(counter, pmu)
+			counter->value = 0;
+		break;
+	case MODEL_STALL:
+		g_usleep(MODEL_STALL_NS / SCALE_US);
+		pmu_sync(pmu);
+		break;
+	}
+	pmu->status.upsets++;
+}
+
+/* The next access is number one, and zero means now. */
+void pmu_plan_upset(struct pmu *pmu, enum model_upset upset, uint64_t access)
+{
+	pmu->upset = upset;
+	pmu->accesses_to_upset = access;
+	if (!access)
+		do_upset(pmu);
+}
+
+static void begin_access(struct pmu *pmu)
+{
+	pmu_sync(pmu);
+	if (pmu->accesses_to_upset && !--pmu->accesses_to_upset)
+		do_upset(pmu);
+}
+
 static void on_power_loss(Notifier *notifier, void *unused)
 {
 	struct pmu *pmu = container_of(notifier, struct pmu, power_loss);
@@ -456,12 +507,14 @@ uint64_t pmu_read(void *opaque, hwaddr offset, unsigned int size)
 
 	pmu->status.reads++;
 	pmu->spurious = false;
-	pmu_sync(pmu);
+	begin_access(pmu);
 	value = pmu->ops->read(pmu, offset);
 	if (size == 8)
 		value |= (uint64_t)pmu->ops->read(pmu, offset + 4) << 32;
 	pmu_settle(pmu);
-	return pmu->faults & MODEL_ALL_ONES ? MAKE_64BIT_MASK(0, 8 * size) : value;
+	if (pmu->faults & (MODEL_ALL_ONES | MODEL_NO_POWER))
+		return MAKE_64BIT_MASK(0, 8 * size);
+	return value;
 }
 
 void pmu_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
@@ -476,10 +529,12 @@ void pmu_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
 	pmu->status.writes++;
 	if (harsh_has(HARSH_POWER_LOSS) && current_cpu)
 		pmu->writers |= BIT_ULL(current_cpu->cpu_index);
-	pmu_sync(pmu);
-	pmu->ops->write(pmu, offset, value);
-	if (size == 8)
-		pmu->ops->write(pmu, offset + 4, value >> 32);
+	begin_access(pmu);
+	if (!(pmu->faults & MODEL_NO_POWER)) {
+		pmu->ops->write(pmu, offset, value);
+		if (size == 8)
+			pmu->ops->write(pmu, offset + 4, value >> 32);
+	}
 	pmu_settle(pmu);
 }
 

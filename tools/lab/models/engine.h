@@ -21,6 +21,8 @@ bool pmu_stream(struct pmu *pmu, uint32_t event, uint32_t id, uint64_t rate, uin
 struct model_totals *pmu_totals(struct pmu *pmu, uint32_t event);
 void pmu_spurious_interrupt(struct pmu *pmu);
 void pmu_power_down(struct pmu *pmu);
+void pmu_set_faults(struct pmu *pmu, uint32_t faults);
+void pmu_plan_upset(struct pmu *pmu, enum model_upset upset, uint64_t access);
 
 /* cpu.c, which alone knows that the CPUs are Arm's. */
 bool pmu_define_system_registers(struct pmu *pmu, Error **errp);

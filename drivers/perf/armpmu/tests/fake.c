@@ -208,6 +208,8 @@ static struct fake *fake_begin_op(struct arm_pmu *pmu)
 		fake_demand(fake, cpumask_test_cpu(raw_smp_processor_id(), pmu->desc.cpus),
 			    "an op ran on a CPU that cannot reach the registers");
 	fake->ops_called++;
+	if (fake->before_op)
+		fake->before_op(fake);
 	if (fake->read_in_ops && fake->read_in_ops->state == PERF_EVENT_STATE_ACTIVE)
 		pmu->pmu.read(fake->read_in_ops);
 	if (fake->nmi_in_op) {

@@ -111,6 +111,8 @@ struct fake {
 	struct perf_event *read_in_ops;
 	/* In the middle of the next op, the line is raised as an NMI would be. */
 	bool nmi_in_op;
+	/* If set, this runs before each op, when @ops_called has been raised for it. */
+	void (*before_op)(struct fake *fake);
 	/* The block is reset as a counter is next read. That one holds zero, and the rest junk. */
 	bool forgets_in_read;
 	/* The block is reset just after it has next said whether it is set up. */

@@ -151,3 +151,8 @@ void model_power_down(int model)
 {
 	call(MODEL_POWER_DOWN, (struct model_request){ model });
 }
+
+void model_upset(int model, enum model_upset upset, uint64_t access)
+{
+	call(MODEL_UPSET, (struct model_request){ model, upset, .count = access });
+}

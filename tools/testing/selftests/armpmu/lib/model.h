@@ -41,5 +41,10 @@ void model_set_faults(int model, unsigned int faults);
 void model_spurious_interrupt(int model);
 /* Lose every register now, as happens in system suspend. */
 void model_power_down(int model);
+/*
+ * Upset the block just before an access to its registers: the next is number one,
+ * and zero means now. This replaces any upset that is still to come.
+ */
+void model_upset(int model, enum model_upset upset, uint64_t access);
 
 #endif

@@ -16,7 +16,23 @@ enum model_fault {
 	MODEL_DEAD_LINE		= 1 << 0,
 	MODEL_STUCK_LINE	= 1 << 1,
 	MODEL_ALL_ONES		= 1 << 2,
+	/* It reads as all ones, ignores writes and counts nothing. It comes back reset. */
+	MODEL_NO_POWER		= 1 << 3,
 };
+
+/* What can happen to a block just before one of its registers is accessed. */
+enum model_upset {
+	MODEL_NO_UPSET,
+	MODEL_RESET,
+	/* This sets MODEL_NO_POWER. */
+	MODEL_LOSE_POWER,
+	/* Every counter goes to zero, and counts on. */
+	MODEL_ZERO_COUNTERS,
+	/* The access takes MODEL_STALL_NS. Under icount that is no time at all. */
+	MODEL_STALL,
+};
+
+#define MODEL_STALL_NS		20000000
 
 /* What became of one event since the machine started. */
 struct model_totals {
@@ -39,6 +55,8 @@ struct model_status {
 	/* How many counters would count now. */
 	uint64_t running;
 	uint64_t clock_hz;
+	/* How many upsets have happened. */
+	uint64_t upsets;
 };
 
 enum model_command {
@@ -50,6 +68,7 @@ enum model_command {
 	MODEL_SET_FAULTS,
 	MODEL_SPURIOUS_INTERRUPT,
 	MODEL_POWER_DOWN,
+	MODEL_UPSET,
 };
 
 struct model_request {
