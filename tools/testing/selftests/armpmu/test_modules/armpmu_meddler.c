@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Use the cycle counter behind perf's back, as the modules do that give it to
- * user space: mask its interrupt, reset every counter, and stop them all again
- * when unloaded.
+ * user space. Both modes zero every counter and start the cycle counter.
+ *
+ * mode=take, the default, also masks that counter's interrupt, and stops every
+ * counter at unload. mode=start does nothing more, and nothing at unload.
  */
 #include <linux/module.h>
 #include <linux/smp.h>
+#include <linux/string.h>
 
 #ifdef CONFIG_ARM64
 #include <asm/sysreg.h>
@@ -22,9 +25,16 @@
 #define PMCR_C		BIT(2)
 #define CYCLE_COUNTER	BIT(31)
 
-static void meddler_take(void *unused)
+static char *mode = "take";
+module_param(mode, charp, 0444);
+MODULE_PARM_DESC(mode, "take or start");
+
+static bool takes_over;
+
+static void meddler_start(void *unused)
 {
-	write_pmu(CYCLE_COUNTER, pmintenclr_el1, c14, 2);
+	if (takes_over)
+		write_pmu(CYCLE_COUNTER, pmintenclr_el1, c14, 2);
 	write_pmu(PMCR_E | PMCR_P | PMCR_C, pmcr_el0, c12, 0);
 	write_pmu(CYCLE_COUNTER, pmcntenset_el0, c12, 1);
 }
@@ -37,13 +47,18 @@ static void meddler_leave(void *unused)
 
 static int __init meddler_init(void)
 {
-	on_each_cpu(meddler_take, NULL, true);
+	takes_over = !strcmp(mode, "take");
+	if (!takes_over && strcmp(mode, "start"))
+		return -EINVAL;
+
+	on_each_cpu(meddler_start, NULL, true);
 	return 0;
 }
 
 static void __exit meddler_exit(void)
 {
-	on_each_cpu(meddler_leave, NULL, true);
+	if (takes_over)
+		on_each_cpu(meddler_leave, NULL, true);
 }
 
 module_init(meddler_init);
