@@ -9,6 +9,9 @@
 #include "hw/intc/arm_gic_common.h"
 #include "hw/intc/arm_gicv3_common.h"
 #include "hw/irq.h"
+#include "qemu/seqlock.h"
+#include "system/cpu-timers.h"
+#include "system/cpu-timers-internal.h"
 
 #include "cpu-pmu.h"
 #include "engine.h"
@@ -424,6 +427,20 @@ void pmu_set_faults(struct pmu *pmu, uint32_t faults)
 	pmu->faults = faults;
 }
 
+/* Under icount the host's time does not reach the guest, so move its clock as idling does. */
+static void stall(void)
+{
+	if (!icount_enabled()) {
+		g_usleep(MODEL_STALL_NS / SCALE_US);
+		return;
+	}
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias,
+			timers_state.qemu_icount_bias + MODEL_STALL_NS);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qemu_clock_notify(QEMU_CLOCK_VIRTUAL);
+}
+
 static void do_upset(struct pmu *pmu)
 {
 	switch (pmu->upset) {
@@ -440,7 +457,7 @@ static void do_upset(struct pmu *pmu)
 			counter->value = 0;
 		break;
 	case MODEL_STALL:
-		g_usleep(MODEL_STALL_NS / SCALE_US);
+		stall();
 		pmu_sync(pmu);
 		break;
 	}
@@ -540,7 +557,11 @@ void pmu_write(void *opaque, hwaddr offset, uint64_t value, unsigned int size)
 
 bool pmu_accepts(struct pmu *pmu, hwaddr offset)
 {
-	return !pmu->unsupplied && !(pmu->ops->refuses && pmu->ops->refuses(pmu, offset));
+	if (pmu->unsupplied)
+		return false;
+	/* Without power, no register's value can be a reason to refuse. */
+	return pmu->faults & MODEL_NO_POWER ||
+	       !(pmu->ops->refuses && pmu->ops->refuses(pmu, offset));
 }
 
 static bool accepts(void *pmu, hwaddr offset, unsigned int size, bool write, MemTxAttrs attrs)

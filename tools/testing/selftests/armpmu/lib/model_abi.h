@@ -28,7 +28,7 @@ enum model_upset {
 	MODEL_LOSE_POWER,
 	/* Every counter goes to zero, and counts on. */
 	MODEL_ZERO_COUNTERS,
-	/* The access takes MODEL_STALL_NS. Under icount that is no time at all. */
+	/* The access takes MODEL_STALL_NS of the guest's time. */
 	MODEL_STALL,
 };
 
