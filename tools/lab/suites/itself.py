@@ -3,6 +3,7 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,15 @@ from lab.base.tap import Result, check
 from lab.suites import Case
 
 RUN = ("make", "--silent", "run")
+
+#: For a copy of the checkout, in which no case boots. The environment says what each one does.
+NO_BOOTS = """
+def results_of(wanted):
+    import os, pathlib
+    if wanted.board in os.environ.get("EDITS", ""):
+        pathlib.Path("Kbuild").touch()
+    yield tap.check("stub", wanted.board not in os.environ.get("FAILS", ""))
+"""
 
 
 def _gives(name: str, words: str, *variables: str, fails: bool = False) -> Result:
@@ -129,6 +139,76 @@ def in_a_guest(kernel: str) -> Iterator[Result]:
                  "CMD=poweroff -f", fails=True)
 
 
+class _Copy:
+    """A copy of the checkout, with a cache of its own."""
+
+    def __init__(self, scratch: str) -> None:
+        self.root = Path(scratch, "checkout")
+        self.env = {"XDG_CACHE_HOME": scratch, "CI": "", "KERNEL_SRC": "", "QEMU_SRC": ""}
+        self.output = ""
+        shutil.copytree(REPO, self.root, symlinks=True,
+                        ignore=shutil.ignore_patterns(".git", "out"))
+        with (self.root / "tools/lab/suites/__init__.py").open("a") as suites:
+            suites.write(NO_BOOTS)
+
+    def runs(self, name: str, cases: int, *arguments: str, carries: int = 0, **env: str) -> Result:
+        """Check how many cases a target runs, and how many it says that it carries over."""
+        done = host.run("make", "--silent", *arguments, cwd=self.root, env=self.env | env)
+        self.output = done.stdout
+        verdicts = re.findall(r"^(ok|FAIL) ", done.stdout, re.MULTILINE)
+        said = re.findall(r"^(\d+) of \d+ cases carried over", done.stdout, re.MULTILINE)
+        failed = verdicts.count("FAIL")
+        return check(name, len(verdicts) == cases and sum(map(int, said)) == carries and
+                     f"\n{cases + carries - failed} passed, {failed} failed" in done.stdout and
+                     bool(done.returncode) == bool(failed) == ("FAILS" in env), done.stdout)
+
+    def seed(self) -> str:
+        return "".join(re.findall(r"make stress (SEED=\d+)", self.output))
+
+
+def resumed_tests() -> Iterator[Result]:
+    two = "ONLY=6.12/system/reentry-virt-(a15|vhe)$"
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = _Copy(scratch)
+        yield copy.runs("a part of the run", 1, "test-all", "ONLY=6.12/system/reentry-virt-a15$")
+        yield copy.runs("only the rest runs", 1, "test-all", two, carries=1)
+        (copy.root / "log").write_text(copy.output)
+        yield copy.runs("a log in the checkout is no change", 0, "test-all", two, carries=2)
+        yield copy.runs("make test runs everything", 2, "test", two)
+        yield copy.runs("CI runs everything", 2, "test-all", two, CI="true")
+        yield copy.runs("other hardware starts afresh", 2, "test-all", two, "HARSH=0")
+        yield copy.runs("so does another seed", 2, "test-all", two, "SEED=2", FAILS="virt-vhe")
+        for name in ("a case that failed runs again", "and again after it has passed"):
+            yield copy.runs(name, 1, "test-all", two, "SEED=2", carries=1)
+
+        new = copy.root / "drivers/new.h"
+        new.write_text("one")
+        yield copy.runs("a new file starts afresh", 2, "test-all", two)
+        new.write_text("two")
+        yield copy.runs("so does an edit", 2, "test-all", two, EDITS="virt-a15 virt-vhe")
+        yield copy.runs("a pass under an edit is not kept", 2, "test-all", two)
+        new.unlink()
+        yield copy.runs("the first tree's record is still there", 0, "test-all", two, carries=2)
+
+
+def resumed_stress() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = _Copy(scratch)
+        yield copy.runs("a part of the run", 1, "stress", "ONLY=arm$")
+        first = copy.seed()
+        yield copy.runs("only the rest runs", 2, "stress", carries=1)
+        yield check("with the same seed", bool(first) and copy.seed() == first, copy.output)
+        yield copy.runs("after a whole run, all run again", 3, "stress", FAILS="virt-a15")
+        second = copy.seed()
+        yield check("with a new seed", second != first, copy.output)
+        yield copy.runs("the case that failed runs again", 1, "stress", carries=2)
+        yield check("with the seed that it failed with", copy.seed() == second, copy.output)
+        yield copy.runs("its replay always runs", 1, "stress", second, "OPS=1000000", carries=2)
+        yield copy.runs("more time changes no case", 0, "stress", first, "TIMEOUT=9999", carries=3)
+        for variable in ("OPS=5", "SMP=3", "KERNEL=7.3", "DRIVERS=mainline", "HARSH=0"):
+            yield copy.runs(f"{variable} starts afresh", 3, "stress", first, variable)
+
+
 def cases(version: str) -> Iterator[Case]:
     # Once, because none of this depends on the kernel.
     if version != sources.versions()[0]:
@@ -136,3 +216,5 @@ def cases(version: str) -> Iterator[Case]:
     for test in (refusals, share, verdicts, termination, in_a_guest):
         yield Case(test.__name__.replace("_", "-"), functools.partial(test, f"KERNEL={version}"),
                    slow=test is in_a_guest)
+    yield Case("resumed-tests", resumed_tests)
+    yield Case("resumed-stress", resumed_stress)

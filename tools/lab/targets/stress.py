@@ -14,6 +14,7 @@ from lab.machine.boards import BOARDS, MAX_CPUS
 from lab.machine.boot import Boot
 from lab.settings import Settings
 from lab.targets import test
+from lab.targets.resume import Record
 
 #: A case's name, its board and its kernel's flavours.
 KERNELS = [("arm", "virt-a15", ("debug",)), ("arm64", "virt-vhe", ("debug",)),
@@ -54,17 +55,24 @@ def _case(name: str, wanted: Boot) -> suites.Case:
 
 
 def main(settings: Settings) -> int:
-    settings.choose_harshness(BOARDS, secrets.randbits(32))
-    seed = harsh.chosen.seed
     calls = settings.number("OPS", 1, 10**8, 10**6)
     version = settings.choice("KERNEL", sources.versions(), sources.versions()[0])
     drivers = settings.choice("DRIVERS", ("armpmu", "mainline"), Boot.drivers)
+    cpus = settings.number("SMP", 2, MAX_CPUS, Boot.cpus)
     # The program notices a hang itself, unless the whole machine hangs.
     timeout = settings.number("TIMEOUT", 1, 10**7, 600 + calls // 20)
-    print(f"To replay this run: make stress SEED={seed} OPS={calls}", flush=True)
-    return test.run_cases([
-        _case(name, Boot(board, command(seed, calls), drivers, version, flavours,
-                         cpus=settings.number("SMP", 2, MAX_CPUS, Boot.cpus),
-                         dts=SLOW_CLOCK, append="panic_on_warn=1", timeout=timeout,
-                         qemu_args=(*NO_TRAFFIC, "-global", f"arm-cpu.cntfrq={TIMER_HZ}")))
-        for name, board, flavours in KERNELS], settings)
+
+    def cases(seed: int) -> list[suites.Case]:
+        return [_case(name, Boot(board, command(seed, calls), drivers, version, flavours, cpus=cpus,
+                                 dts=SLOW_CLOCK, append="panic_on_warn=1", timeout=timeout,
+                                 qemu_args=(*NO_TRAFFIC, "-global", f"arm-cpu.cntfrq={TIMER_HZ}")))
+                for name, board, flavours in KERNELS]
+
+    record = Record("stress", calls, version, drivers, cpus, settings.text("HARSH") != "0")
+    seed = secrets.randbits(32)
+    if not settings.text("SEED"):
+        seed = record.unfinished_seed([case.name for case in test.selected(cases(seed), settings)],
+                                      otherwise=seed)
+    settings.choose_harshness(BOARDS, seed)
+    print(f"To replay this run: make stress SEED={harsh.chosen.seed} OPS={calls}", flush=True)
+    return test.run_cases(cases(harsh.chosen.seed), settings, record)

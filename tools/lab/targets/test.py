@@ -14,9 +14,11 @@ from lab import suites
 from lab.base import needs, sources
 from lab.base.cache import JOBS, LabError, progress, say
 from lab.base.tap import Result, Verdict, check
+from lab.machine import harsh
 from lab.machine.boards import BOARDS
 from lab.settings import Settings
 from lab.suites import kernels
+from lab.targets.resume import Record
 
 #: One of each architecture.
 USUALLY_HARSH = ("sabrelite", "virt-vhe")
@@ -55,20 +57,35 @@ def _run_case(case: suites.Case) -> tuple[str, list[Result]]:
             results)
 
 
-def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
-    """Run the cases that ONLY selects, print what did not pass, and end with the totals."""
+def selected(wanted: list[suites.Case], settings: Settings) -> list[suites.Case]:
     try:
         wanted = [case for case in wanted if re.search(settings.text("ONLY"), case.name)]
     except re.error as error:
         raise LabError(f"ONLY is not a regular expression: {error}") from error
     if not wanted:
         raise LabError(f"ONLY={settings.text('ONLY')} matches nothing")
-    everything: list[Result] = []
+    return wanted
+
+
+def run_cases(wanted: list[suites.Case], settings: Settings, record: Record | None = None) -> int:
+    """Run the cases that ONLY selects, print what did not pass, and end with the totals."""
+    wanted = selected(wanted, settings)
+    seed = harsh.chosen.seed
+    earlier = [record.carried_over(seed, case.name) if record else [] for case in wanted]
+    left = [case for case, results in zip(wanted, earlier) if not results]
+    everything = [result for results in earlier for result in results]
+    carried = (f"{len(wanted) - len(left)} of {len(wanted)} cases carried over from earlier runs, "
+               f"with {len(everything)} results" if everything else "")
+    if record and carried:
+        progress(f"{carried}; to run them again, delete {record.folder}")
     pool = ThreadPoolExecutor(JOBS)
     try:
-        for finished in as_completed([pool.submit(_run_case, case) for case in wanted]):
+        running = {pool.submit(_run_case, case): case for case in left}
+        for finished in as_completed(running):
             line, results = finished.result()
             everything += results
+            if record:
+                record.add(seed, running[finished].name, results)
             say(line, sys.stdout)
             for name, verdict, detail in results:
                 if verdict is Verdict.FAILED:
@@ -77,6 +94,8 @@ def run_cases(wanted: list[suites.Case], settings: Settings) -> int:
                     say(f"     skipped: {name} {detail}", sys.stdout)
     finally:
         pool.shutdown(cancel_futures=True)
+    if carried:
+        print(carried)
     print(_totals(everything))
     return any(result.verdict is Verdict.FAILED for result in everything)
 
@@ -91,4 +110,5 @@ def main(settings: Settings) -> int:
 
 def everything(settings: Settings) -> int:
     settings.choose_harshness(BOARDS)
-    return run_cases([case for version in sources.versions() for case in cases(version)], settings)
+    return run_cases([case for version in sources.versions() for case in cases(version)], settings,
+                     Record("test-all", sorted(harsh.chosen.boards)))
