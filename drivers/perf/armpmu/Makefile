@@ -8,8 +8,8 @@ armpmu-y := module.o
 armpmu-y += $(addprefix core/,debugfs.o describe.o event.o fields.o place.o pmu.o report.o \
 			sysfs.o terms.o)
 armpmu-y += regs/check.o regs/ops.o
-armpmu-y += $(addprefix system/,event.o identify.o overflow.o owner.o probe.o sched.o supply.o \
-			  wiring.o)
+armpmu-y += $(addprefix system/,block.o event.o firmware.o identify.o owner.o poll.o power.o \
+			  probe.o sched.o suspend.o update.o)
 armpmu-$(CONFIG_ARMPMU_CPU) += $(addprefix cpu/,event.o exclude.o irq.o overflow.o place.o \
 				 probe.o sched.o unsupported.o user.o wiring.o)
 ifdef CONFIG_ACPI

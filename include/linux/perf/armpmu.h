@@ -88,14 +88,14 @@ struct armpmu_counter {
  * of them. With %ARMPMU_STRICT_CPUS, and on a CPU PMU, they run on one of the
  * PMU's own CPUs.
  *
- * A counter is "still" when it is stopped, or when @enable has closed the gate.
+ * A counter is "still" when it is stopped, or the global enable is clear.
  * On a system PMU, the other counters may run while a still one is changed.
  */
 struct arm_pmu_ops {
 	/**
 	 * @read: Return the raw value of a counter, which may be running.
 	 * Bits above its width are ignored. The halves of a wide counter must belong
-	 * together, because the core takes a fall for a wrap or a reset.
+	 * together, because the core takes a decrease for a wrap or a reset.
 	 */
 	u64 (*read)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
 
@@ -104,13 +104,15 @@ struct arm_pmu_ops {
 	 *
 	 * If absent, the core takes differences from wherever the counter
 	 * stands. That suits any counter that wraps and is wide enough to be
-	 * polled, so leave it out where writing is awkward.
+	 * polled. With this op and an interrupt, a counter starts at half range,
+	 * and its count stays right even above &armpmu_desc.max_rate.
 	 */
 	void (*write)(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value);
 
 	/**
 	 * @select: Program the event and filters of a still counter, without
 	 * starting it. A CPU PMU skips the call if the counter holds them already.
+	 * It is not called for a pacer.
 	 *
 	 * If absent, @start does this, or there is nothing to program.
 	 */
@@ -141,11 +143,11 @@ struct arm_pmu_ops {
 	void (*commit)(struct arm_pmu *pmu, u64 on, u64 off);
 
 	/**
-	 * @enable: Open or close the gate in front of all counters. When it
-	 * returns from closing, the counters have their final values.
+	 * @enable: Set or clear the global enable of all counters. When it
+	 * returns from clearing it, the counters have their final values.
 	 *
 	 * If absent, the core starts and stops the counters one by one. Leave it
-	 * out if the gate does not work.
+	 * out if the global enable does not work.
 	 */
 	void (*enable)(struct arm_pmu *pmu, bool on);
 
@@ -159,14 +161,14 @@ struct arm_pmu_ops {
 	u64 (*overflow)(struct arm_pmu *pmu);
 
 	/**
-	 * @reset: Close the gate, stop every counter, clear the overflow flags,
-	 * and set up whatever never changes. Called at registration, at shutdown
-	 * and at removal. On a system PMU also whenever a counter starts and none
-	 * was running, which takes in the return of power; before power goes from a
-	 * running block; and if an unused block may have interrupted. On a CPU PMU
-	 * also when power returns, and after an event is opened.
+	 * @reset: Clear the global enable, stop every counter, clear the overflow
+	 * flags, and set up whatever never changes. Called at registration, at
+	 * shutdown and at removal, and when the registers have lost their state. On a
+	 * system PMU also when a counter starts and none was running; before the core
+	 * takes power from a running block; and if an unused block may have
+	 * interrupted. On a CPU PMU also when power returns.
 	 *
-	 * If absent, the core only closes the gate and clears the flags.
+	 * If absent, the core only clears the global enable and the flags.
 	 */
 	void (*reset)(struct arm_pmu *pmu);
 
@@ -201,16 +203,16 @@ struct arm_pmu_ops {
 	/**
 	 * @is_set_up: Say whether the registers still hold what the core put there,
 	 * and have not lost power or been reset by firmware. @enabled is what
-	 * @enable was last told. A system PMU is asked only while it counts, at
-	 * each use of a counter, each wrap and each poll, so one register should do;
-	 * its noes are ignored until it has once said yes. A CPU PMU is asked when it
-	 * is polled, and when a counter has fallen with no interrupt.
+	 * @enable was last told. A system PMU is asked only while it counts: after
+	 * each start and each read of its counters, and after idle or suspend. So one
+	 * register should do. A false return is ignored until the op has returned
+	 * true once. A CPU PMU is asked when a counter has decreased.
 	 *
-	 * On a no, the core throws away what the counters hold, says so in the log,
-	 * and sets the block up again.
+	 * On a false return, the core discards what the counters hold, reports a
+	 * loss, and sets the block up again.
 	 *
-	 * If absent, a counter that has fallen has wrapped, unless it has 64 bits and
-	 * a wrap would mean more events than there can have been.
+	 * If absent, a decrease is a wrap if &armpmu_desc.max_rate or an overflow
+	 * flag allows that, and a system PMU is stopped for idle and suspend.
 	 */
 	bool (*is_set_up)(struct arm_pmu *pmu, bool enabled);
 
@@ -222,6 +224,16 @@ struct arm_pmu_ops {
 	 * If absent, it has them all.
 	 */
 	bool (*has_field)(struct arm_pmu *pmu, const struct armpmu_field *field);
+
+	/**
+	 * @is_started: System PMUs only. Say whether a started counter's registers
+	 * still hold what @select and @start wrote. The core asks when @enable may
+	 * have hidden a reset from @is_set_up: after a pause, and after idle or
+	 * suspend. Of two false returns in a row, the second is ignored.
+	 *
+	 * If absent, a reset during a pause can leave the counter counting nothing.
+	 */
+	bool (*is_started)(struct arm_pmu *pmu, const struct armpmu_counter *counter);
 };
 
 /**
@@ -230,7 +242,7 @@ struct arm_pmu_ops {
  * @count: How many there are. A bank of none is ignored.
  * @width: Their width in bits, from 8 to 64.
  * @fixed: Counter @first + n counts only the event @code + n.
- * @pacer: The hardware runs these counters whenever the gate is open, and
+ * @pacer: The hardware runs these counters while the global enable is set, and
  *	stops the others when they overflow. The core keeps them short of that
  *	even when no event uses them.
  * @code: See @fixed.
@@ -304,11 +316,10 @@ struct armpmu_field {
  *	core works that out from @code and the fields.
  * @unit: The unit that perf prints, if any.
  * @scale: What perf multiplies the count by, as decimal text, if anything.
- * @as_written: For ARMPMU_EVENT(): the default for @terms, if it parses to @code.
  * @bytes: For ARMPMU_BYTES(): what gives the scale, if @scale is not a number.
  * @help: One line that says what it counts, for its file in help/.
  *
- * Registration fails if perf could not parse the name, the terms or the scale.
+ * The conformance suite checks that perf can parse the name, the terms and the scale.
  */
 struct armpmu_event {
 	const char *name;
@@ -316,14 +327,12 @@ struct armpmu_event {
 	const char *terms;
 	const char *unit;
 	const char *scale;
-	const char *as_written;
 	u32 bytes;
 	const char *help;
 };
 
 /* An event whose code is any constant expression. Any more arguments set other members. */
-#define ARMPMU_EVENT(_name, _code, ...) \
-	{ .name = _name, .code = _code, .as_written = "event=" #_code, __VA_ARGS__ }
+#define ARMPMU_EVENT(_name, _code, ...) { .name = _name, .code = _code, __VA_ARGS__ }
 
 /* For ARMPMU_EVENT(): each count stands for this many bytes, and perf prints MB. */
 #define ARMPMU_BYTES(_bytes) .unit = "MB", .scale = __stringify(_bytes) "e-6", .bytes = (_bytes)
@@ -372,8 +381,8 @@ struct armpmu_cap {
  * @ARMPMU_SATURATES: It stays at all ones. The core zeroes it long before, and
  *	logs any loss. Needs &arm_pmu_ops.write.
  * @ARMPMU_STOPS_ALL: The same, but it stops the other counters too.
- * @ARMPMU_WINDOWED: The block counts for a set time after the gate opens, then
- *	stops and interrupts. The core opens it again, and with
+ * @ARMPMU_WINDOWED: The block counts for a set time after it is enabled, then
+ *	stops and interrupts. The core enables it again, and with
  *	&armpmu_desc.window_ns does so in good time. Needs &arm_pmu_ops.enable.
  */
 enum armpmu_overflow {
@@ -393,7 +402,7 @@ enum armpmu_overflow {
  * @ARMPMU_STRICT_CPUS: Only &armpmu_desc.cpus can reach the registers. While
  *	they are all offline the core takes the block to be off; events keep
  *	their counts, and go on when one returns.
- * @ARMPMU_CLUSTER_POWERED: The registers are lost when the CPU cluster powers
+ * @ARMPMU_CLUSTER_POWERED: The registers may be lost when the CPU cluster powers
  *	down in idle. With %ARMPMU_STRICT_CPUS that is whenever all of those CPUs
  *	may lose power. The core always assumes so for system suspend.
  * @ARMPMU_WRITES_ZERO: &arm_pmu_ops.write can only clear a counter.
@@ -401,9 +410,8 @@ enum armpmu_overflow {
  *	the next three, the core collects all counts first, which needs
  *	&arm_pmu_ops.enable.
  * @ARMPMU_START_CLEARS: Starting a counter zeroes every counter.
- * @ARMPMU_ENABLE_CLEARS: Opening the gate zeroes every counter.
- * @ARMPMU_DISABLE_CLEARS: Closing the gate zeroes every counter.
- * @ARMPMU_NEVER_SUSPENDS: It is accepted, and has no effect.
+ * @ARMPMU_ENABLE_CLEARS: Setting the global enable zeroes every counter.
+ * @ARMPMU_DISABLE_CLEARS: Clearing the global enable zeroes every counter.
  * @ARMPMU_ZERO_EACH_POLL: Something that &arm_pmu_ops.read does not show fills
  *	up beside each counter, at no more than &armpmu_desc.max_rate, and
  *	&arm_pmu_ops.write clears that too. Needs %ARMPMU_SATURATES or
@@ -429,11 +437,10 @@ enum armpmu_flag {
 	ARMPMU_START_CLEARS	= BIT(7),
 	ARMPMU_ENABLE_CLEARS	= BIT(8),
 	ARMPMU_DISABLE_CLEARS	= BIT(9),
-	ARMPMU_NEVER_SUSPENDS	= BIT(10),
-	ARMPMU_ZERO_EACH_POLL	= BIT(11),
-	ARMPMU_GATE_CLOCKS	= BIT(12),
-	ARMPMU_RUNTIME_PM	= BIT(13),
-	ARMPMU_MSI		= BIT(14),
+	ARMPMU_ZERO_EACH_POLL	= BIT(10),
+	ARMPMU_GATE_CLOCKS	= BIT(11),
+	ARMPMU_RUNTIME_PM	= BIT(12),
+	ARMPMU_MSI		= BIT(13),
 };
 
 /**
@@ -447,9 +454,9 @@ enum armpmu_flag {
  * @priv: For the backend.
  * @banks: The counters.
  * @overflow: What they do at the end of their range.
- * @max_rate: The most that any counter can gain in a second. The core polls
- *	four times in the time that it takes to fill the narrowest one.
- *	Required unless all are 64 bits wide.
+ * @max_rate: The most that any counter can count in a second. The core polls
+ *	four times in the time that it takes to fill the narrowest one in use,
+ *	and tells a wrap from a reset by it. Required unless all are 64 bits wide.
  * @flags: See &enum armpmu_flag.
  * @fields: The fields of an event's configuration.
  * @ignored: Bits of each configuration word that may be set though no field

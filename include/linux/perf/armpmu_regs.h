@@ -76,8 +76,9 @@ struct armpmu_reg {
  * @shared: Takes &armpmu_config.shared, once for the block.
  * @enable: Lets each counter count. Gives &arm_pmu_ops.commit if it is a bit
  *	each for at most 64 counters, or else &arm_pmu_ops.start and
- *	&arm_pmu_ops.stop.
- * @gate: Lets the whole block count. Gives &arm_pmu_ops.enable. This, or else
+ *	&arm_pmu_ops.stop. With @select and the filters it gives
+ *	&arm_pmu_ops.is_started.
+ * @gate: The global enable. Gives &arm_pmu_ops.enable. This, or else
  *	@enable, gives &arm_pmu_ops.is_set_up to a block that never stops itself.
  * @irq_enable: Lets overflows interrupt, for each counter or for the block.
  *	Only &arm_pmu_ops.reset writes it.

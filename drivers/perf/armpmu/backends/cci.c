@@ -26,14 +26,19 @@
 #define CCI_PID2_REVISION	GENMASK(7, 4)
 #define CCI400_FIRST_R1		5
 
-/* A CCI-5xx drops a write to a stopped counter, and differences need none. */
+#define CCI_SELECT		0x0
+#define CCI_COUNT		0x4
+#define CCI_ENABLE		0x8
+#define CCI_OVERFLOW		0xc
+/* Event 0x1f of master interface 0 does not exist. */
+#define CCI5XX_NO_EVENT		0x11f
+
 #define CCI_REGS(block) {						\
-	.select = ARMPMU_REG_EACH(0x0, block, GENMASK(8, 0)),		\
-	.count = ARMPMU_REG_EACH(0x4, block, GENMASK(31, 0)),		\
-	.enable = ARMPMU_REG_EACH(0x8, block, BIT(0)),			\
-	.overflow = ARMPMU_REG_EACH(0xc, block, BIT(0)),		\
+	.select = ARMPMU_REG_EACH(CCI_SELECT, block, GENMASK(8, 0)),	\
+	.count = ARMPMU_REG_EACH(CCI_COUNT, block, GENMASK(31, 0)),	\
+	.enable = ARMPMU_REG_EACH(CCI_ENABLE, block, BIT(0)),		\
+	.overflow = ARMPMU_REG_EACH(CCI_OVERFLOW, block, BIT(0)),	\
 	.gate = ARMPMU_REG(CCI_PMCR, BIT(0), .window = CCI_PARENT),	\
-	.never_write = true,						\
 }
 
 /**
@@ -145,9 +150,26 @@ static int cci_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 	return armpmu_refuse(pmu, -EINVAL, "source %u has no event %#x", source, code);
 }
 
-static const struct arm_pmu_ops cci_ops = {
-	.map = cci_map,
-};
+/* A CCI-5xx counter takes a write only while it runs, so let it run with nothing to count. */
+static void cci5xx_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
+{
+	void __iomem *block = pmu->desc.base[0] + counter->index * SZ_64K;
+	void __iomem *pmcr = pmu->desc.base[CCI_PARENT] + CCI_PMCR;
+	bool paused = !(readl_relaxed(pmcr) & BIT(0));
+
+	writel_relaxed(CCI5XX_NO_EVENT, block + CCI_SELECT);
+	writel_relaxed(1, block + CCI_ENABLE);
+	if (paused)
+		writel_relaxed(BIT(0), pmcr);
+	writel_relaxed(value, block + CCI_COUNT);
+	if (paused)
+		writel_relaxed(0, pmcr);
+	writel_relaxed(0, block + CCI_ENABLE);
+	writel_relaxed(counter->config.code, block + CCI_SELECT);
+}
+
+static const struct arm_pmu_ops cci400_ops = { .map = cci_map };
+static const struct arm_pmu_ops cci5xx_ops = { .map = cci_map, .write = cci5xx_write };
 
 /*
  * The platform data has the first CCI's mapping only, and not its size. The
@@ -183,7 +205,6 @@ static int cci_probe(struct platform_device *pdev)
 {
 	const struct cci_model *model = of_device_get_match_data(&pdev->dev);
 	struct armpmu_desc desc = {
-		.ops = &cci_ops,
 		.max_rate = 2000000000,		/* an event in each cycle at 2 GHz */
 		.flags = ARMPMU_RAW_CODES,
 		.ignored = { 0, U64_MAX, U64_MAX, U64_MAX },
@@ -221,6 +242,7 @@ static int cci_probe(struct platform_device *pdev)
 	desc.identifier = model->name;
 	desc.metrics = model->metrics;
 	desc.priv = (void *)model;
+	desc.ops = family == &cci5xx ? &cci5xx_ops : &cci400_ops;
 	desc.regs = &family->regs;
 	desc.fields = family->fields;
 	desc.base[CCI_PARENT] = parent;

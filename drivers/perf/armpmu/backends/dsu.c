@@ -66,6 +66,14 @@ static u64 dsu_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 	return counter->fixed ? __dsu_pmu_read_pmccntr() : __dsu_pmu_read_counter(counter->index);
 }
 
+static void dsu_write(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
+{
+	if (counter->fixed)
+		__dsu_pmu_write_pmccntr(value);
+	else
+		__dsu_pmu_write_counter(counter->index, value);
+}
+
 static void dsu_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	if (!counter->fixed)
@@ -89,7 +97,9 @@ static void dsu_enable(struct arm_pmu *pmu, bool on)
 
 static bool dsu_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
-	return FIELD_GET(CLUSTERPMCR_E, __dsu_pmu_read_pmcr()) == enabled;
+	u32 pmcr = __dsu_pmu_read_pmcr();
+
+	return pmcr != U32_MAX && FIELD_GET(CLUSTERPMCR_E, pmcr) == enabled;
 }
 
 static u64 dsu_overflow(struct arm_pmu *pmu)
@@ -110,6 +120,7 @@ static void dsu_reset(struct arm_pmu *pmu)
 
 static const struct arm_pmu_ops dsu_ops = {
 	.read = dsu_read,
+	.write = dsu_write,
 	.select = dsu_select,
 	.commit = dsu_commit,
 	.enable = dsu_enable,

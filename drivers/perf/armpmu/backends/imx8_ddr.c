@@ -16,6 +16,8 @@
 #define DDR_CTRL_OVERFLOW	BIT(0)
 #define DDR_CTRL_KEEP		BIT(1)	/* zero here clears the count and the overflow */
 #define DDR_CTRL_ENABLE		BIT(2)
+/* No source says whether an overflow clears the enable bit. */
+#define DDR_CTRL_IN_USE		(DDR_CTRL_ENABLE | DDR_CTRL_OVERFLOW)
 #define DDR_CTRL_EVENT		GENMASK(31, 24)
 #define DDR_COUNT(n)		(0x20 + 4 * (n))
 #define DDR_SHARED_ID		0x30
@@ -197,12 +199,20 @@ static u64 ddr_overflow(struct arm_pmu *pmu)
 	return readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0)) & DDR_CTRL_OVERFLOW;
 }
 
-/* No source says whether an overflow clears the enable bit. */
 static bool ddr_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
 	u32 ctrl = readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0));
 
-	return ctrl != U32_MAX && (ctrl & (DDR_CTRL_ENABLE | DDR_CTRL_OVERFLOW));
+	return ctrl != U32_MAX && (ctrl & DDR_CTRL_IN_USE);
+}
+
+static bool ddr_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	const struct armpmu_config *config = &counter->config;
+	void __iomem *base = pmu->desc.base[0];
+
+	return (readl_relaxed(base + DDR_CTRL(counter->index)) & DDR_CTRL_IN_USE) &&
+	       (!config->uses_shared || readl_relaxed(base + DDR_SHARED_ID) == config->shared);
 }
 
 static void ddr_reset(struct arm_pmu *pmu)
@@ -221,6 +231,7 @@ static const struct arm_pmu_ops ddr_ops = {
 	.overflow = ddr_overflow,
 	.reset = ddr_reset,
 	.is_set_up = ddr_is_set_up,
+	.is_started = ddr_is_started,
 	.map = ddr_map,
 };
 

@@ -70,6 +70,11 @@ static int meson_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 	return 0;
 }
 
+static u32 meson_ports(const struct armpmu_counter *counter)
+{
+	return upper_32_bits(counter->config.filter) ? MESON_DEVICE_PORT : counter->config.filter;
+}
+
 static void meson_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	u32 subports = upper_32_bits(counter->config.filter);
@@ -77,8 +82,7 @@ static void meson_select(struct arm_pmu *pmu, const struct armpmu_counter *count
 
 	if (!counter->index)
 		return;
-	writel_relaxed(subports ? MESON_DEVICE_PORT : counter->config.filter,
-		       base + DMC_MON_PORTS(counter->index));
+	writel_relaxed(meson_ports(counter), base + DMC_MON_PORTS(counter->index));
 	writel_relaxed(subports ?: DMC_MON_ALL_SUBPORTS, base + DMC_MON_SUBPORTS(counter->index));
 }
 
@@ -118,12 +122,20 @@ static bool meson_is_set_up(struct arm_pmu *pmu, bool enabled)
 	return ctrl != U32_MAX && (ctrl & (DMC_MON_CTRL0_RUNNING | DMC_MON_CTRL0_ENDED));
 }
 
+static bool meson_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	unsigned int n = counter->index;
+
+	return !n || readl_relaxed(pmu->desc.base[0] + DMC_MON_PORTS(n)) == meson_ports(counter);
+}
+
 static const struct arm_pmu_ops meson_ops = {
 	.select = meson_select,
 	.enable = meson_enable,
 	.overflow = meson_overflow,
 	.reset = meson_reset,
 	.is_set_up = meson_is_set_up,
+	.is_started = meson_is_started,
 	.has_field = meson_has_field,
 	.map = meson_map,
 };

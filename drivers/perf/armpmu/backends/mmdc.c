@@ -70,17 +70,34 @@ static void mmdc_enable(struct arm_pmu *pmu, bool on)
 	mmdc_control(pmu, MADPCR0_DBG_EN | (on ? 0 : MADPCR0_PRF_FRZ));
 }
 
-/* The manual promises a result only once the counters have been frozen. */
+static bool mmdc_is_set_up(struct arm_pmu *pmu, bool enabled)
+{
+	u32 control = readl_relaxed(pmu->desc.base[0] + MADPCR0);
+
+	return (control & (MADPCR0_DBG_EN | MADPCR0_DBG_RST | MADPCR0_PRF_FRZ)) == MADPCR0_DBG_EN;
+}
+
+static bool mmdc_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	return !counter->config.uses_shared ||
+	       readl_relaxed(pmu->desc.base[0] + MADPCR1) == counter->config.shared;
+}
+
+/*
+ * Mainline reads running counters, but the manual promises a result only once they are frozen.
+ * So freeze them only if the cycle count stands still.
+ */
 static u64 mmdc_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	bool frozen = readl_relaxed(pmu->desc.base[0] + MADPCR0) & MADPCR0_PRF_FRZ;
-	u32 count;
+	void __iomem *base = pmu->desc.base[0];
+	u32 cycles = readl_relaxed(base + MADPSR(0));
+	u32 count = readl_relaxed(base + MADPSR(counter->index));
 
-	if (!frozen)
-		mmdc_enable(pmu, false);
-	count = readl_relaxed(pmu->desc.base[0] + MADPSR(counter->index));
-	if (!frozen)
-		mmdc_enable(pmu, true);
+	if (readl_relaxed(base + MADPSR(0)) != cycles || !mmdc_is_set_up(pmu, true))
+		return count;
+	mmdc_enable(pmu, false);
+	count = readl_relaxed(base + MADPSR(counter->index));
+	mmdc_enable(pmu, true);
 	return count;
 }
 
@@ -95,13 +112,6 @@ static void mmdc_reset(struct arm_pmu *pmu)
 	writel_relaxed(0, pmu->desc.base[0] + MADPCR0);
 }
 
-static bool mmdc_is_set_up(struct arm_pmu *pmu, bool enabled)
-{
-	u32 control = readl_relaxed(pmu->desc.base[0] + MADPCR0);
-
-	return control != U32_MAX && (control & MADPCR0_DBG_EN);
-}
-
 static const struct arm_pmu_ops mmdc_ops = {
 	.read = mmdc_read,
 	.write = mmdc_zero_all,
@@ -109,6 +119,7 @@ static const struct arm_pmu_ops mmdc_ops = {
 	.enable = mmdc_enable,
 	.reset = mmdc_reset,
 	.is_set_up = mmdc_is_set_up,
+	.is_started = mmdc_is_started,
 	.map = mmdc_map,
 };
 

@@ -195,6 +195,11 @@ static bool axi_is_set_up(struct arm_pmu *pmu, bool enabled)
 	return (ctrl & (GEN_CTRL_ENABLE | GEN_CTRL_RESET)) == (enabled ? GEN_CTRL_ENABLE : 0);
 }
 
+static bool axi_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	return readl_relaxed(axi_watcher_of(pmu, counter)->ctrl) & BW_CTRL_EN;
+}
+
 static void axi_reset(struct arm_pmu *pmu)
 {
 	struct axi *axi = pmu->desc.priv;
@@ -217,6 +222,7 @@ static const struct arm_pmu_ops axi_ops = {
 	.enable = axi_enable,
 	.reset = axi_reset,
 	.is_set_up = axi_is_set_up,
+	.is_started = axi_is_started,
 	.map = axi_map,
 	.place = axi_place,
 };

@@ -5,6 +5,12 @@
 
 #include <linux/cleanup.h>
 
+/* 5.18 */
+#ifndef ARMPMU_HAVE_HK_TYPE
+#define HK_TYPE_DOMAIN	HK_FLAG_DOMAIN
+#define HK_TYPE_TICK	HK_FLAG_TICK
+#endif
+
 /* 5.19 */
 #ifndef ARMPMU_HAVE_BITMAP_TO_ARR64
 static inline void armpmu_bitmap_to_arr64(u64 *words, const unsigned long *bitmap,
@@ -41,19 +47,6 @@ DEFINE_CLASS(rcu, bool, rcu_read_unlock(), ({ rcu_read_lock(); true; }), void)
 /* 6.7 */
 #ifndef umin
 #define umin(one, other) min_t(u64, one, other)
-#endif
-
-/* 6.10 */
-#ifndef ARMPMU_HAVE_CPUMASK_ANY_AND_BUT
-static inline unsigned int armpmu_any_and_but(const struct cpumask *one,
-					      const struct cpumask *other, unsigned int unwanted)
-{
-	unsigned int cpu = cpumask_first_and(one, other);
-
-	return cpu == unwanted ? cpumask_next_and(cpu, one, other) : cpu;
-}
-
-#define cpumask_any_and_but armpmu_any_and_but
 #endif
 
 /* 6.13 */

@@ -14,7 +14,6 @@ probe-CONST_SYSCTL	:= linux/sysctl.h BUILD_BUG_ON_ZERO(!__same_type(register_sys
 			   struct ctl_table_header *(const char *, const struct ctl_table *, size_t)))
 probe-CPU_PMU_CONTEXT	:= linux/perf_event.h ((struct pmu *)0)->cpu_pmu_context
 probe-CPU_PMU_POINTERS	:= linux/perf_event.h (*((struct pmu *)0)->cpu_pmu_context)->epc
-probe-CPUMASK_ANY_AND_BUT := linux/cpumask.h cpumask_any_and_but
 probe-DEVICE_IS_COMPATIBLE := linux/property.h device_is_compatible
 probe-DEVM_PM_RUNTIME	:= linux/pm_runtime.h devm_pm_runtime_enable
 probe-FREE_DEVICE_NODE	:= linux/of.h __free_device_node
@@ -22,6 +21,7 @@ probe-FREE_KFREE	:= linux/slab.h __free_kfree
 probe-GUARD_IRQSAVE	:= linux/spinlock.h sizeof(class_irqsave_t)
 probe-GUARD_MUTEX	:= linux/mutex.h sizeof(class_mutex_t)
 probe-GUARD_RCU		:= linux/rcupdate.h sizeof(class_rcu_t)
+probe-HK_TYPE		:= linux/sched/isolation.h HK_TYPE_DOMAIN
 probe-HRTIMER_BASES	:= linux/hrtimer_bases.h 0
 probe-HRTIMER_SETUP	:= linux/hrtimer.h hrtimer_setup
 probe-IRQ_AFFINITY	:= linux/platform_device.h platform_get_irq_affinity

@@ -62,7 +62,9 @@ enum armpmu_irq_health {
 enum armpmu_trouble {
 	ARMPMU_FILLED_UP,
 	ARMPMU_WINDOW_ENDED,
-	ARMPMU_PAUSES_TO_RELOAD,
+	ARMPMU_READ_TOO_LATE,
+	ARMPMU_PAUSED_TOO_LONG,
+	ARMPMU_NO_ANSWER,
 	ARMPMU_LOST_SETTINGS,
 	ARMPMU_DEAD_LINE,
 	ARMPMU_LEFT_DISABLED,
@@ -92,7 +94,7 @@ struct armpmu_core {
 	struct ratelimit_state ratelimit;
 	unsigned long to_report;	/* Bit n is set while trouble n waits for the log. */
 	unsigned long reported;		/* Bit n is set once it has been there. */
-	atomic_t losses;		/* It rises whenever a running counter misses events. */
+	atomic_t losses;		/* Raised when events are missed. */
 	unsigned int refusals;		/* A lock in report.c guards this and the next. */
 	char last_refusal[96];
 };
@@ -136,6 +138,12 @@ static inline struct armpmu_config *armpmu_config_of(const struct perf_event *ev
 static inline bool armpmu_must_not_fill(const struct armpmu_desc *desc)
 {
 	return desc->overflow == ARMPMU_SATURATES || desc->overflow == ARMPMU_STOPS_ALL;
+}
+
+/* These characters separate a PMU, an event and its terms on perf's command line. */
+static inline bool armpmu_is_name(const char *name)
+{
+	return name && *name && !strpbrk(name, "/, ");
 }
 
 static inline bool armpmu_has_event(struct armpmu_core *core, u64 code)
@@ -213,8 +221,6 @@ extern const char * const armpmu_word_names[ARMPMU_CONFIG_WORDS];
 struct armpmu_bits armpmu_field_bits(const struct armpmu_field *field);
 unsigned int armpmu_field_width(const struct armpmu_field *field);
 u64 armpmu_field_reach(const struct armpmu_field *field);
-void armpmu_scatter(const struct armpmu_field *field, u64 value, u64 *words);
-int armpmu_decode_words(struct armpmu_core *core, const u64 *words, struct armpmu_config *config);
 int armpmu_decode(struct armpmu_core *core, const struct perf_event_attr *attr,
 		  struct armpmu_config *config);
 const struct armpmu_field *armpmu_find_field(struct armpmu_core *core, const char *name);
@@ -239,7 +245,6 @@ void armpmu_irq_was_late(struct armpmu_core *core, enum armpmu_irq_health *healt
 int armpmu_init_sysfs(struct armpmu_core *core);
 
 /* terms.c */
-bool armpmu_is_term_name(const char *name);
 const char *armpmu_terms_of(struct armpmu_core *core, const struct armpmu_event *event);
 const char *armpmu_scale_of(struct armpmu_core *core, const struct armpmu_event *event);
 int armpmu_check_events(struct armpmu_core *core);

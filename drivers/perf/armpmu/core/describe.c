@@ -119,7 +119,7 @@ int armpmu_check_desc(struct armpmu_core *core)
 	const struct armpmu_desc *desc = &core->pmu.desc;
 	int ret;
 
-	if (!desc->name || !*desc->name || strpbrk(desc->name, "/, "))
+	if (!armpmu_is_name(desc->name))
 		return fault(core, "name: required, without a slash, comma or space\n");
 	if (desc->nr_irqs && !desc->irqs)
 		return fault(core, "irqs: required by nr_irqs\n");

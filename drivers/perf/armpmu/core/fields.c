@@ -69,15 +69,6 @@ static u64 armpmu_gather(const struct armpmu_field *field, const u64 *words)
 	return value;
 }
 
-void armpmu_scatter(const struct armpmu_field *field, u64 value, u64 *words)
-{
-	struct armpmu_bits bits = armpmu_field_bits(field);
-
-	for (; value && bits.mask; value >>= 1, bits.mask &= bits.mask - 1)
-		if (value & 1)
-			words[bits.word] |= BIT_ULL(__ffs64(bits.mask));
-}
-
 /**
  * armpmu_field_get() - The value that a user gave a field
  * @field: An entry of &armpmu_desc.fields.
@@ -94,10 +85,16 @@ u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_a
 EXPORT_SYMBOL_GPL(armpmu_field_get);
 
 /* Fill in a zeroed @config. */
-int armpmu_decode_words(struct armpmu_core *core, const u64 *words, struct armpmu_config *config)
+int armpmu_decode(struct armpmu_core *core, const struct perf_event_attr *attr,
+		  struct armpmu_config *config)
 {
+	const u64 words[] = ARMPMU_WORDS_OF(attr);
 	struct arm_pmu *pmu = &core->pmu;
 	u64 known[ARMPMU_CONFIG_WORDS];
+
+	/* No field can be there, and a driver that ignores all of config3 is older than config4. */
+	if (attr->config4 && pmu->desc.ignored[ARMPMU_CONFIG_WORDS - 1] != U64_MAX)
+		return armpmu_refuse(pmu, -EINVAL, "no field is in config4");
 
 	memcpy(known, pmu->desc.ignored, sizeof(known));
 	armpmu_for_each_field(field, core) {
@@ -136,17 +133,6 @@ int armpmu_decode_words(struct armpmu_core *core, const u64 *words, struct armpm
 	return 0;
 }
 
-int armpmu_decode(struct armpmu_core *core, const struct perf_event_attr *attr,
-		  struct armpmu_config *config)
-{
-	const u64 words[] = ARMPMU_WORDS_OF(attr);
-
-	/* No field can be there, and a driver that ignores all of config3 is older than config4. */
-	if (attr->config4 && core->pmu.desc.ignored[ARMPMU_CONFIG_WORDS - 1] != U64_MAX)
-		return armpmu_refuse(&core->pmu, -EINVAL, "no field is in config4");
-	return armpmu_decode_words(core, words, config);
-}
-
 const struct armpmu_field *armpmu_find_field(struct armpmu_core *core, const char *name)
 {
 	armpmu_for_each_field(field, core)
@@ -171,8 +157,7 @@ int armpmu_check_fields(struct armpmu_core *core)
 	armpmu_for_each_field(field, core) {
 		unsigned int size = hweight64(armpmu_field_bits(field).mask);
 
-		if (!armpmu_is_term_name(field->name) ||
-		    armpmu_find_field(core, field->name) != field)
+		if (!armpmu_is_name(field->name) || armpmu_find_field(core, field->name) != field)
 			return armpmu_bad_desc(core,
 					       "fields: \"%s\" is no name for perf, or stands twice\n",
 					       field->name);

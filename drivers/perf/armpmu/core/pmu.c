@@ -14,7 +14,7 @@ static LIST_HEAD(armpmu_list);
 static DEFINE_MUTEX(armpmu_list_mutex);
 static struct dentry *armpmu_debugfs;
 
-/* perf has the PMU disabled around every group that it adds, so a transaction adds nothing. */
+/* The defaults do nothing, because perf has the PMU disabled around every group that it adds. */
 static void armpmu_start_txn(struct pmu *pmu, unsigned int flags)
 {
 }
@@ -182,7 +182,9 @@ static bool armpmu_in_use(struct pmu *pmu)
 
 /*
  * A software event that has been in a group with one of ours goes on using the
- * PMU after that one has closed, and perf pins no module for it.
+ * PMU after that one has closed. perf pins no module for it and offers no way to
+ * wait for it, and before 6.16 perf_pmu_unregister() frees the context under it.
+ * So poll perf's reference count. A timeout could only end in a use after free.
  */
 static void armpmu_wait_for_members(struct arm_pmu *pmu)
 {
@@ -210,8 +212,6 @@ int armpmu_publish(struct armpmu_core *core)
 	struct arm_pmu *pmu = &core->pmu;
 	int ret;
 
-	/* Checking the description has tried events of its own. */
-	core->refusals = 0;
 	ret = armpmu_init_sysfs(core);
 	if (ret)
 		return ret;

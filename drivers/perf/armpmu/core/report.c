@@ -15,8 +15,10 @@ static const struct {
 	bool once;
 } armpmu_troubles[] = {
 	[ARMPMU_FILLED_UP] = { "a counter filled up, and events were lost" },
-	[ARMPMU_WINDOW_ENDED] = { "a window ended with no interrupt, and events were lost" },
-	[ARMPMU_PAUSES_TO_RELOAD] = { "the counters are narrow; events are missed at each reload" },
+	[ARMPMU_WINDOW_ENDED] = { "a window ended, and events were lost" },
+	[ARMPMU_READ_TOO_LATE] = { "a counter was read late, and may have overflowed unseen" },
+	[ARMPMU_PAUSED_TOO_LONG] = { "events are missed while the block is paused", true },
+	[ARMPMU_NO_ANSWER] = { "the block does not answer; it may have no power", true },
 	[ARMPMU_LOST_SETTINGS] = { "the block lost its settings, and with them some events" },
 	[ARMPMU_DEAD_LINE] = { "the overflow interrupt is dead; polling instead", true },
 	[ARMPMU_LEFT_DISABLED] = { "perf has left the PMU disabled; counts will be short", true },

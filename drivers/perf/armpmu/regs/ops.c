@@ -208,7 +208,7 @@ static bool regs_gate_is_set_up(struct arm_pmu *pmu, bool enabled)
 	return value != U32_MAX && is_on(gate, value) == enabled;
 }
 
-/* Without a gate to ask, a block that runs has at least one counter started. */
+/* Without a global enable, a block that runs has at least one counter started. */
 static bool regs_enable_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
 	const struct location *enable = pmu->regs_map->enable;
@@ -224,6 +224,30 @@ static bool regs_enable_is_set_up(struct arm_pmu *pmu, bool enabled)
 			return true;
 	}
 	return !enabled;
+}
+
+static bool field_is(const struct location *table, unsigned int n, u64 value)
+{
+	const struct location *at = table ? &table[n] : NULL;
+
+	return !at || !at->mask ||
+	       !((load(at) ^ (at->inverted ? ~value : value) << at->shift) & at->mask);
+}
+
+static bool regs_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	const struct armpmu_config *config = &counter->config;
+	const struct armpmu_regs_map *map = pmu->regs_map;
+	unsigned int n = counter->index;
+
+	if (!field_is(map->enable, n, U64_MAX))
+		return false;
+	/* A backend's own op may encode the event in another way. */
+	if (map->ops->select && map->ops->select != armpmu_regs_select)
+		return true;
+	return field_is(map->select, n, config->code) && field_is(map->filter, n, config->filter) &&
+	       field_is(map->filter2, n, config->filter2) &&
+	       (!config->uses_shared || field_is(&map->shared, 0, config->shared));
 }
 
 static u64 regs_overflow(struct arm_pmu *pmu)
@@ -268,10 +292,10 @@ static void stop_all(struct arm_pmu *pmu, const struct arm_pmu_ops *ops)
  * armpmu_regs_reset() - The default &arm_pmu_ops.reset
  * @pmu: A PMU with a register description.
  *
- * Close the gate, stop every counter and clear the overflow flags, through the
- * backend's own ops where it has them. Then enable the interrupts if one is
- * wired up, and disable them if not. They can stay so: only a counter that
- * counts can overflow.
+ * Clear the global enable, stop every counter and clear the overflow flags,
+ * through the backend's own ops where it has them. Then enable the interrupts if
+ * one is wired up, and disable them if not. They can stay so: only a counter
+ * that counts can overflow.
  */
 void armpmu_regs_reset(struct arm_pmu *pmu)
 {
@@ -368,8 +392,11 @@ static void fill_ops(struct arm_pmu *pmu, struct arm_pmu_ops *ops)
 		ops->reset = armpmu_regs_reset;
 
 	/* A block that stops itself may clear its own enables, which then prove nothing. */
-	if (ops->is_set_up || pmu->desc.overflow == ARMPMU_STOPS_ALL ||
-	    pmu->desc.overflow == ARMPMU_WINDOWED)
+	if (pmu->desc.overflow == ARMPMU_STOPS_ALL || pmu->desc.overflow == ARMPMU_WINDOWED)
+		return;
+	if (!ops->is_started && (ops->start == regs_start || ops->commit == regs_commit))
+		ops->is_started = regs_is_started;
+	if (ops->is_set_up)
 		return;
 	if (ops->enable == regs_enable && !is_wide(&regs->gate))
 		ops->is_set_up = regs_gate_is_set_up;

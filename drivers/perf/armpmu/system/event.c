@@ -7,12 +7,8 @@
 
 static void armpmu_system_destroy(struct perf_event *event)
 {
-	struct armpmu_system_event *own = armpmu_system_event(event);
-
-	scoped_guard(mutex, &to_armpmu_system(event->pmu)->events_mutex)
-		list_del(&own->entry);
-	kfree(own);
-	armpmu_supplies_put(to_armpmu_system(event->pmu));
+	kfree(armpmu_system_event(event));
+	armpmu_power_put(to_armpmu_system(event->pmu));
 }
 
 int armpmu_system_event_init(struct perf_event *event)
@@ -34,7 +30,6 @@ int armpmu_system_event_init(struct perf_event *event)
 	own = kzalloc_obj(*own);
 	if (!own)
 		return -ENOMEM;
-	own->event = event;
 	own->slot = sys->slots;
 	event->pmu_private = &own->config;
 
@@ -45,7 +40,7 @@ int armpmu_system_event_init(struct perf_event *event)
 	if (!ret && event_has_any_exclude_flag(event))
 		ret = armpmu_refuse(pmu, -EINVAL, "a system PMU cannot exclude anything");
 	if (!ret) {
-		ret = armpmu_supplies_get(sys);
+		ret = armpmu_power_get(sys);
 		if (ret)
 			armpmu_refuse(pmu, ret, "the block's clocks or power will not come on");
 	}
@@ -55,8 +50,6 @@ int armpmu_system_event_init(struct perf_event *event)
 		return ret;
 	}
 
-	guard(mutex)(&sys->events_mutex);
-	list_add(&own->entry, &sys->events);
 	event->cpu = READ_ONCE(sys->owner);
 	event->destroy = armpmu_system_destroy;
 	return 0;

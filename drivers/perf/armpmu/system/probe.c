@@ -43,14 +43,17 @@ static const struct attribute_group armpmu_system_files = {
 static void armpmu_system_show(struct armpmu_core *core, struct seq_file *file)
 {
 	struct armpmu_system *sys = to_armpmu_system(&core->pmu.pmu);
+	u64 poll_ns;
 
 	guard(irqsave)();
 	guard(armpmu_system)(sys);
 	seq_printf(file, "cpu %d%s\n  interrupt:", sys->owner, sys->down ? ", powered down" : "");
 	for (unsigned int i = 0; i < sys->nr_irqs; i++)
 		seq_printf(file, " %d", sys->irqs[i]);
-	armpmu_show_overflow(file, sys->irq_health, &sys->timer, armpmu_system_poll_ns(sys));
-	seq_printf(file, "  lost overflows: %lu\n", sys->lost);
+	poll_ns = armpmu_system_poll_ns(sys);
+	armpmu_show_overflow(file, sys->irq_health, &sys->timer,
+			     poll_ns == ARMPMU_NO_POLL ? 0 : poll_ns);
+	seq_printf(file, "  lost overflows: %lu\n", sys->nr_filled);
 	seq_printf(file, "  max_rate: %llu\n", core->pmu.desc.max_rate);
 	armpmu_for_each_slot(slot, sys)
 		armpmu_show_slot(file, slot);
@@ -70,15 +73,19 @@ static int armpmu_init_counters(struct armpmu_system *sys)
 	sys->nr_slots = sys->core.nr_slots;
 	sys->slots = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->slots), GFP_KERNEL);
 	sys->taken = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->taken), GFP_KERNEL);
-	if (!sys->slots || !sys->taken)
+	sys->readings = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->readings), GFP_KERNEL);
+	sys->group.slots = devm_kcalloc(pmu->dev, 2 * sys->nr_slots, sizeof(*sys->group.slots),
+					GFP_KERNEL);
+	if (!sys->slots || !sys->taken || !sys->readings || !sys->group.slots)
 		return -ENOMEM;
+	sys->active.slots = sys->group.slots + sys->nr_slots;
 	armpmu_init_slots(sys->slots, sys->taken, pmu->desc.banks);
 
 	raw_spin_lock_init(&sys->lock);
-	mutex_init(&sys->events_mutex);
-	INIT_LIST_HEAD(&sys->events);
 	hrtimer_setup(&sys->timer, armpmu_system_poll, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
+	sys->timer_work = IRQ_WORK_INIT_HARD(armpmu_system_timer_work);
+	sys->timer_ns = ARMPMU_NO_POLL;
 	sys->down = ARMPMU_DOWN_OFFLINE;
 	sys->owner = -1;
 	if (pmu->desc.cpus)
@@ -109,7 +116,7 @@ static int armpmu_complete_desc(struct armpmu_system *sys)
 	if (desc->cpus && cpumask_empty(desc->cpus))
 		return armpmu_bad_desc(core, "cpus: there are none\n");
 
-	ret = armpmu_supplies_init(sys);
+	ret = armpmu_power_init(sys);
 	if (ret)
 		return ret;
 	ret = armpmu_system_identify(sys);
@@ -136,17 +143,17 @@ static int armpmu_system_register(struct armpmu_system *sys)
 	if (nr_irqs < 0)
 		return nr_irqs;
 	core->pmu.has_irq = nr_irqs;
-	ret = armpmu_system_plan(sys);
+	ret = armpmu_init_counters(sys);
 	if (ret)
 		return ret;
-	ret = armpmu_init_counters(sys);
+	ret = armpmu_system_plan(sys);
 	if (ret)
 		return ret;
 	ret = armpmu_claim_name(core);
 	if (ret)
 		return ret;
 
-	/* The block is quiet before its interrupts are taken, and again before they are freed. */
+	/* The block is reset before its interrupts are taken, and again before they are freed. */
 	ret = armpmu_system_follow_cpus(sys);
 	if (ret)
 		return ret;
@@ -184,7 +191,7 @@ struct arm_pmu *__devm_armpmu_register(struct device *dev, const struct armpmu_d
 	}
 
 	devres_remove_group(dev, group);
-	armpmu_supplies_put(sys);
+	armpmu_power_put(sys);
 	return &sys->core.pmu;
 }
 EXPORT_SYMBOL_GPL(__devm_armpmu_register);

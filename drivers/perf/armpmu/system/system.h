@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The system scope: one set of counters for the whole machine, which one CPU
- * owns at a time. It is called a few times a second, so it writes each change at
- * once, keeps no shadow of the registers, and makes no access without its lock.
+ * The system scope: one set of counters for the whole machine, owned by one CPU at a time.
+ * It caches no register state, and makes every access under &armpmu_system.lock.
+ *
+ * Calls go one way: sched.c and suspend.c call poll.c, then block.c, then update.c.
  */
 #ifndef _ARMPMU_SYSTEM_H
 #define _ARMPMU_SYSTEM_H
@@ -13,85 +14,101 @@
 
 #include "../core/place.h"
 
-enum armpmu_block {
-	ARMPMU_UNUSED,		/* Nothing counts, and the registers may hold anything. */
-	ARMPMU_PAUSED,		/* The gate is closed until the change in hand is complete. */
-	ARMPMU_RUNNING,		/* The gate is open, and at least one counter counts. */
+#define ARMPMU_NO_POLL		U64_MAX
+/* Counters that need a shorter poll period than this rely on their interrupt instead. */
+#define ARMPMU_FAST_POLL_NS	(10 * NSEC_PER_MSEC)
+
+enum armpmu_block_state {
+	ARMPMU_UNUSED,		/* No counter counts, and the registers may hold anything. */
+	ARMPMU_PAUSED,		/* The global enable is clear, and every count is up to date. */
+	ARMPMU_RUNNING,		/* The global enable is set, and at least one counter counts. */
+	ARMPMU_LOST,		/* The registers cannot be trusted, and events are being missed. */
 };
 
-/* Where a counter is set as it starts, and again whenever it is half a range from there. */
+/* The value that a counter is set back to once it is half a range from there. */
 enum armpmu_reload {
-	ARMPMU_RELOAD_NEVER,	/* It wraps, and polling takes differences often enough. */
+	ARMPMU_RELOAD_NEVER,	/* The counter wraps, and is read often enough. */
 	ARMPMU_RELOAD_MIDDLE,	/* It wraps too fast to poll, so its interrupt needs a margin. */
 	ARMPMU_RELOAD_ZERO,	/* It must never reach the end of its range. */
 };
 
-enum armpmu_reset {
-	ARMPMU_NEVER_RESET,	/* No CPU has been able to reach the block yet. */
-	ARMPMU_RESET_DUE,	/* Power has returned, so no other op may come first. */
-	ARMPMU_RESET_DONE,
+/* When a counter was last read, and how soon it must be read again. */
+struct armpmu_reading {
+	u64 raw;		/* What ops.read returned, before it is validated. */
+	u64 time_ns;		/* The boot time at which slot->value was right. */
+	u64 wrap_ns;		/* After so long, a whole range of events could pass unseen. */
+	u64 poll_ns;		/* The poll period that it needs, or ARMPMU_NO_POLL. */
 };
 
-/* What the core turns on for as long as an event is open. */
-struct armpmu_supplies {
+struct armpmu_slot_list {
+	struct armpmu_slot **slots;
+	unsigned int nr;
+};
+
+#define armpmu_for_each_listed(slot, list)						\
+	for (struct armpmu_slot *slot, **__next = (list)->slots, **__end = __next + (list)->nr; \
+	     __next < __end && (slot = *__next, true); __next++)
+
+#define ARMPMU_ONE_SLOT(slot) (&(struct armpmu_slot_list){ &(slot), 1 })
+
+/* The clocks and the runtime PM reference that are held while an event is open. */
+struct armpmu_power {
 	struct clk_bulk_data *clocks;
 	int nr_clocks;
 	bool runtime_pm;
-	struct mutex mutex;		/* It guards the next. */
+	struct mutex mutex;		/* Protects @users. */
 	unsigned int users;
 };
 
 struct armpmu_system {
 	struct armpmu_core core;
 	enum armpmu_reload reload;
-	bool pauses_to_start;		/* A quirk forbids starting a counter as others run. */
-	u64 poll_ns;			/* It is zero if the counters need no polling. */
-	struct hrtimer timer;
+	bool pauses_to_start;		/* A counter cannot be started while others run. */
+	bool preloads;			/* Programmable counters start at half range. */
 	struct notifier_block cluster;
-	struct armpmu_supplies supplies;
+	cpumask_t idle_cpus;		/* The CPUs in an idle state that may cut their power. */
+	struct armpmu_power power;
 
-	/* CPU hotplug's lock guards these. */
+	/* Protected by the CPU hotplug lock. */
 	int owner;
 	struct hlist_node hotplug;
 	int *irqs;
 	unsigned int nr_irqs;
 
-	/* Only the CPU that has the events uses these, with interrupts off. */
-	bool reading_group;
-	bool group_is_checked;
-
-	struct mutex events_mutex;	/* It guards the next. */
-	struct list_head events;	/* All that are open. */
+	/* Used by the owner, with interrupts off. */
+	struct hrtimer timer;
+	struct irq_work timer_work;	/* Brings the timer forward from any context. */
+	u64 timer_ns;			/* The timer's delay when armed, or ARMPMU_NO_POLL. */
 
 	/*
-	 * This guards the registers and the rest, because an interrupt or a power
+	 * Protects the registers and the members below, because an interrupt or a power
 	 * transition can arrive on any CPU. No other lock is taken under it: a
 	 * tracepoint under that other lock could be waiting for this one.
 	 */
 	raw_spinlock_t lock;
-	enum armpmu_block block;
-	unsigned int down;		/* Bits of enum armpmu_down. */
-	cpumask_t idle_cpus;		/* Those of its strict CPUs that may lose power. */
-	unsigned int nr_added;		/* So many events have a counter... */
-	unsigned int nr_counting;	/* ...and so many of those are started. */
-	enum armpmu_reset reset;
-	bool can_check;			/* ops.is_set_up has been seen to say yes. */
-	bool stale;			/* It lost its settings, and has yet to be reset. */
-	bool reloaded;			/* A reload has paused the block since its reset. */
+	enum armpmu_block_state state;
+	unsigned int down;		/* Bits of enum armpmu_down. No access while any is set. */
+	unsigned int nr_added;		/* Events that have a counter. */
+	unsigned int nr_counting;	/* Slots in ARMPMU_COUNTING. */
+	bool can_check;			/* ops.is_set_up has returned true at least once. */
+	bool misread;			/* ops.is_started returned false when last asked. */
+	bool overflowed;		/* The block signalled an overflow since the last poll. */
+	u64 paused_at_ns;		/* When counting events were paused, or zero. */
+	u64 pause_limit_ns;		/* Pauses exceed their allowance until this time. */
 	enum armpmu_irq_health irq_health;
-	unsigned long lost;		/* How often a counter has filled up. */
+	unsigned long nr_filled;	/* How often a counter has filled up. */
 	const struct armpmu_config **taken;
 	struct armpmu_slot *slots;
+	struct armpmu_reading *readings;	/* One for each of @slots. */
 	unsigned int nr_slots;
+	struct armpmu_slot_list group;	/* Scratch space: the slots to start or read together. */
+	struct armpmu_slot_list active;	/* Scratch space of armpmu_system_update_all(). */
 };
 
 /* An event's pmu_private points into this. */
 struct armpmu_system_event {
 	struct armpmu_config config;
-	struct perf_event *event;
-	struct armpmu_slot *slot;	/* It has this counter, if the slot says so too. */
-	struct list_head entry;
-	bool was_disabled;		/* It was so when the PMU last changed owner. */
+	struct armpmu_slot *slot;	/* Valid only while slot->event is this event. */
 };
 
 #define to_armpmu_system(perf_pmu) \
@@ -102,17 +119,23 @@ static inline struct armpmu_system_event *armpmu_system_event(const struct perf_
 	return container_of(armpmu_config_of(event), struct armpmu_system_event, config);
 }
 
-/* It is set while this CPU has, or is about to have, the lock of any system PMU. */
+static inline struct armpmu_reading *armpmu_reading_of(const struct armpmu_system *sys,
+						       const struct armpmu_slot *slot)
+{
+	return &sys->readings[slot->counter.index];
+}
+
+/* Set while this CPU holds, or is about to take, the lock of any system PMU. */
 DECLARE_PER_CPU(bool, armpmu_system_busy);
 
-static __always_inline void armpmu_system_lock(struct armpmu_system *sys)
+static inline void armpmu_system_lock(struct armpmu_system *sys)
 {
 	lockdep_assert_irqs_disabled();
 	__this_cpu_write(armpmu_system_busy, true);
 	raw_spin_lock(&sys->lock);
 }
 
-static __always_inline void armpmu_system_unlock(struct armpmu_system *sys)
+static inline void armpmu_system_unlock(struct armpmu_system *sys)
 {
 	raw_spin_unlock(&sys->lock);
 	__this_cpu_write(armpmu_system_busy, false);
@@ -127,6 +150,39 @@ static inline bool armpmu_system_reaches(struct armpmu_system *sys, unsigned int
 	       cpumask_test_cpu(cpu, &sys->core.pmu.supported_cpus);
 }
 
+/* update.c: these need the lock. */
+void armpmu_system_poll_soon(struct armpmu_system *sys);
+bool armpmu_system_take_overflow(struct armpmu_system *sys);
+bool armpmu_system_is_set_up(struct armpmu_system *sys);
+bool armpmu_system_try_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);
+void armpmu_system_abandon(struct armpmu_system *sys);
+void armpmu_system_state_lost(struct armpmu_system *sys);
+bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);
+bool armpmu_system_update_all(struct armpmu_system *sys);
+
+/* block.c: these too. */
+void armpmu_system_reset(struct armpmu_system *sys);
+bool armpmu_system_is_intact(struct armpmu_system *sys);
+void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_list *list);
+void armpmu_system_stop(struct armpmu_system *sys, struct armpmu_slot *slot);
+void armpmu_system_stop_all(struct armpmu_system *sys);
+void armpmu_system_restart(struct armpmu_system *sys);
+void armpmu_system_sync(struct armpmu_system *sys);
+void armpmu_system_service(struct armpmu_system *sys, bool force);
+
+/* poll.c */
+int armpmu_system_plan(struct armpmu_system *sys);
+u64 armpmu_system_poll_ns(const struct armpmu_system *sys);
+void armpmu_system_poll_within(struct armpmu_system *sys, u64 ns);
+void armpmu_system_arm_timer(struct armpmu_system *sys);
+void armpmu_system_timer_work(struct irq_work *work);
+bool armpmu_system_poll_counters(struct armpmu_system *sys);
+enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer);
+irqreturn_t armpmu_system_irq(int irq, void *data);
+
+/* sched.c */
+void armpmu_system_init_pmu(struct pmu *pmu);
+
 /* event.c */
 int armpmu_system_event_init(struct perf_event *event);
 
@@ -135,38 +191,24 @@ int armpmu_system_identify(struct armpmu_system *sys);
 int armpmu_wake_waiters(unsigned int cpu);
 void armpmu_forget_waiters(void);
 
-/* overflow.c */
-int armpmu_system_plan(struct armpmu_system *sys);
-u64 armpmu_system_poll_ns(const struct armpmu_system *sys);
-void armpmu_system_watch(struct armpmu_system *sys);
-void armpmu_weigh_gain(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now);
-void armpmu_expect_zeroes(struct armpmu_system *sys);
-void armpmu_system_filled_up(struct armpmu_system *sys);
-enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer);
-irqreturn_t armpmu_system_irq(int irq, void *data);
-
 /* owner.c */
 void armpmu_system_steer_irqs(struct armpmu_system *sys);
-void armpmu_system_set_down_on_owner(struct armpmu_core *core, enum armpmu_down reason, bool down);
 int armpmu_system_follow_cpus(struct armpmu_system *sys);
 int armpmu_system_init(void);
 void armpmu_system_exit(void);
 
-/* sched.c: all but the last need the lock. */
-void armpmu_system_quiet(struct armpmu_system *sys);
-void armpmu_system_note_loss(struct armpmu_system *sys);
-void armpmu_system_recover(struct armpmu_system *sys);
-void armpmu_system_settle(struct armpmu_system *sys);
-void armpmu_system_start_all(struct armpmu_system *sys);
+/* suspend.c */
 void armpmu_system_set_down(struct armpmu_system *sys, enum armpmu_down reason, bool down);
-void armpmu_system_init_pmu(struct pmu *pmu);
+void armpmu_system_set_down_on_owner(struct armpmu_core *core, enum armpmu_down reason, bool down);
+void armpmu_system_set_cpu_idle(struct armpmu_system *sys, bool idle);
+int armpmu_system_follow_idle(struct armpmu_system *sys);
 
-/* supply.c */
-int armpmu_supplies_init(struct armpmu_system *sys);
-int armpmu_supplies_get(struct armpmu_system *sys);
-void armpmu_supplies_put(struct armpmu_system *sys);
+/* power.c */
+int armpmu_power_init(struct armpmu_system *sys);
+int armpmu_power_get(struct armpmu_system *sys);
+void armpmu_power_put(struct armpmu_system *sys);
 
-/* wiring.c */
+/* firmware.c */
 int armpmu_system_find_irqs(struct armpmu_system *sys);
 int armpmu_system_request_irqs(struct armpmu_system *sys, unsigned int count);
 

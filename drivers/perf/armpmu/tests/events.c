@@ -154,19 +154,24 @@ static void group_out(struct perf_event *leader)
 	}
 }
 
-static bool group_in(struct perf_event *leader)
+static bool group_in(struct pmu *pmu, struct perf_event *leader)
 {
+	pmu->start_txn(pmu, PERF_PMU_TXN_ADD);
 	for_each_in_group(member, leader) {
 		if (is_software_event(member) || member->state != PERF_EVENT_STATE_INACTIVE)
 			continue;
 		member->state = PERF_EVENT_STATE_ACTIVE;
 		if (member->pmu->add(member, PERF_EF_START)) {
 			member->state = PERF_EVENT_STATE_INACTIVE;
-			group_out(leader);
-			return false;
+			goto undo;
 		}
 	}
-	return true;
+	if (!pmu->commit_txn(pmu))
+		return true;
+undo:
+	group_out(leader);
+	pmu->cancel_txn(pmu);
+	return false;
 }
 
 unsigned int staged_switch(struct fake *fake, struct perf_event *const *out, unsigned int nr_out,
@@ -179,7 +184,7 @@ unsigned int staged_switch(struct fake *fake, struct perf_event *const *out, uns
 	pmu->pmu_disable(pmu);
 	while (nr_out--)
 		group_out(*out++);
-	while (added < nr_in && group_in(in[added]))
+	while (added < nr_in && group_in(pmu, in[added]))
 		added++;
 	pmu->pmu_enable(pmu);
 	return added;

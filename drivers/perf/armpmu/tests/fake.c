@@ -170,6 +170,7 @@ static void fake_advance(struct fake *fake, enum fake_code code, u8 id, u64 coun
 	bool sticks = mode == ARMPMU_SATURATES || mode == ARMPMU_STOPS_ALL;
 
 	fake_read_window(fake);
+	fake_pass_time(fake, mul_u64_u64_div_u64(count, NSEC_PER_SEC, fake->spec.desc.max_rate));
 	count = fake_headroom(fake, code, id, count);
 	if (!fake->powered || !count)
 		return;
@@ -196,14 +197,15 @@ static void fake_advance(struct fake *fake, enum fake_code code, u8 id, u64 coun
 	}
 }
 
-static struct fake *fake_begin_op(struct arm_pmu *pmu)
+static struct fake *fake_begin_op(struct arm_pmu *pmu, bool query)
 {
 	struct fake *fake = pmu->desc.priv;
 
 	fake_demand(fake, irqs_disabled(), "an op ran with interrupts on");
 	fake_demand(fake, atomic_inc_return(&fake->in_op) == 1, "two ops ran at once");
 	fake_demand(fake, fake->powered, "an op ran without power");
-	fake_demand(fake, !fake->needs_reset, "an op ran between power-up and reset");
+	fake_demand(fake, !fake->needs_reset || (query && !fake->spec.cpu),
+		    "an op ran between power-up and reset");
 	if (pmu->desc.flags & ARMPMU_STRICT_CPUS)
 		fake_demand(fake, cpumask_test_cpu(raw_smp_processor_id(), pmu->desc.cpus),
 			    "an op ran on a CPU that cannot reach the registers");
@@ -224,7 +226,10 @@ static struct fake *fake_begin_op(struct arm_pmu *pmu)
 	return fake;
 }
 
-DEFINE_CLASS(fake_op, struct fake *, atomic_dec(&_T->in_op), fake_begin_op(pmu),
+DEFINE_CLASS(fake_op, struct fake *, atomic_dec(&_T->in_op), fake_begin_op(pmu, false),
+	     struct arm_pmu *pmu)
+/* For the ops by which the core learns that a system PMU has been without power. */
+DEFINE_CLASS(fake_query, struct fake *, atomic_dec(&_T->in_op), fake_begin_op(pmu, true),
 	     struct arm_pmu *pmu)
 
 static struct fake_counter *fake_counter(struct fake *fake, const struct armpmu_counter *wanted)
@@ -269,6 +274,8 @@ static u64 fake_read(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 	CLASS(fake_op, fake)(pmu);
 	struct fake_counter *counter = fake_counter(fake, wanted);
 
+	if (fake->reads_ones)
+		return U32_MAX;
 	if (fake->forgets_in_read) {
 		fake->forgets_in_read = false;
 		fake_forget(fake);
@@ -328,7 +335,8 @@ static void fake_stop(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 	CLASS(fake_op, fake)(pmu);
 	struct fake_counter *counter = fake_counter(fake, wanted);
 
-	fake_demand(fake, counter->started && counter->config.code == wanted->config.code,
+	fake_demand(fake, counter->started &&
+		    (counter->bank->pacer || counter->config.code == wanted->config.code),
 		    "a stop did not match a start");
 	counter->started = false;
 }
@@ -360,7 +368,7 @@ static void fake_enable(struct arm_pmu *pmu, bool on)
 
 static u64 fake_overflow(struct arm_pmu *pmu)
 {
-	CLASS(fake_op, fake)(pmu);
+	CLASS(fake_query, fake)(pmu);
 	u64 flags = 0;
 
 	fake_demand(fake, !(pmu->desc.flags & ARMPMU_NO_IRQ), "ARMPMU_NO_IRQ was not heeded");
@@ -373,8 +381,8 @@ static u64 fake_overflow(struct arm_pmu *pmu)
 
 static bool fake_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
-	CLASS(fake_op, fake)(pmu);
-	bool set_up = !fake->spoilt;
+	CLASS(fake_query, fake)(pmu);
+	bool set_up = !fake->spoilt && !fake->needs_reset && !fake->reads_ones;
 
 	fake_demand(fake, enabled || fake->spec.cpu, "a paused block was asked if it is set up");
 	if (fake->forgets_after_check) {
@@ -621,7 +629,6 @@ static void fake_describe(struct fake *fake)
 	}
 	desc->fields = desc->fields ?: fake_fields;
 	desc->events[0] = desc->events[0] ?: fake_events;
-	desc->max_rate = desc->max_rate ?: 1;
 	desc->irqs = fake->irqs;
 	desc->nr_irqs = fake->spec.nr_irqs;
 	if (!desc->banks[0].count)
@@ -634,6 +641,7 @@ static void fake_describe(struct fake *fake)
 			fake->counters[n].bank = bank;
 		fake->nr_counters = max(fake->nr_counters, bank->first + bank->count);
 	}
+	desc->max_rate = desc->max_rate ?: max(fake_poll_budget(fake) / 64, 1);
 }
 
 struct fake *fake_build(struct kunit *test, const struct fake_spec *spec)

@@ -102,8 +102,11 @@ struct fake {
 	u64 window_left;
 	bool gate_open;
 	bool powered;
+	bool idle;
 	bool needs_reset;
 	bool dead_line;
+	/* The counters read as all ones, and @is_set_up returns false. */
+	bool reads_ones;
 	/* Someone else has written the registers since the last reset, and masked the interrupt. */
 	bool spoilt;
 
@@ -156,6 +159,8 @@ void fake_emit(struct fake *fake, enum fake_code code, u8 id, u64 count);
 /* The same over enough time, with a poll whenever one is due. */
 void fake_run(struct fake *fake, enum fake_code code, u64 count);
 void fake_poll(struct fake *fake);
+/* Make a system PMU's last reads this much older. Events do so too, at the top rate. */
+void fake_pass_time(struct fake *fake, u64 ns);
 /* Call a system PMU's interrupt handler on this CPU. */
 irqreturn_t fake_call_handler(struct fake *fake);
 /* Raise a line, whatever the flags say. */

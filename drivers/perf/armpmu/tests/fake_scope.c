@@ -67,6 +67,17 @@ void fake_poll(struct fake *fake)
 		armpmu_system_poll(&to_armpmu_system(&fake->pmu->pmu)->timer);
 }
 
+void fake_pass_time(struct fake *fake, u64 ns)
+{
+	struct armpmu_system *sys;
+
+	if (!fake->pmu || fake->spec.cpu)
+		return;
+	sys = to_armpmu_system(&fake->pmu->pmu);
+	for (unsigned int i = 0; i < sys->nr_slots; i++)
+		sys->readings[i].time_ns -= ns;
+}
+
 irqreturn_t fake_call_handler(struct fake *fake)
 {
 	guard(irqsave)();
@@ -83,9 +94,11 @@ void fake_tell_idle(struct fake *fake, enum cpu_pm_event news)
 	idle->notifier_call(idle, news, NULL);
 }
 
+/* Tests add events in the meantime. An unused block, which ignores idle, never sees that. */
 void fake_suspend(struct fake *fake)
 {
-	if (fake->spec.regs || is_cpu(fake)) {
+	fake->idle = fake->spec.regs && fake_counting(fake);
+	if (fake->idle || is_cpu(fake)) {
 		fake_tell_idle(fake, is_cpu(fake) ? CPU_PM_ENTER : CPU_CLUSTER_PM_ENTER);
 	} else {
 		guard(on_fake_cpu)(fake);
@@ -97,7 +110,7 @@ void fake_suspend(struct fake *fake)
 void fake_resume(struct fake *fake)
 {
 	fake_power_on(fake);
-	if (fake->spec.regs || is_cpu(fake)) {
+	if (fake->idle || is_cpu(fake)) {
 		fake_tell_idle(fake, is_cpu(fake) ? CPU_PM_EXIT : CPU_CLUSTER_PM_EXIT);
 	} else {
 		guard(on_fake_cpu)(fake);

@@ -35,7 +35,7 @@ static void terms_follow_from_any_expression(struct kunit *test)
 	EXPECT_FILE(test, "events/expression.scale", "64e-6");
 	EXPECT_FILE(test, "events/octal", "event=0x8");
 	EXPECT_FILE(test, "events/suffix", "event=0x7");
-	EXPECT_FILE(test, "events/padded", "event=0x0005");
+	EXPECT_FILE(test, "events/padded", "event=0x5");
 	EXPECT_FILE(test, "events/own", "event=6, filter=?");
 	EXPECT_FILE(test, "events/bare", "event=0x0");
 }

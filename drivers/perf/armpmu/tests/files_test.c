@@ -17,10 +17,10 @@ static bool has_no_misses(struct arm_pmu *pmu, u64 code)
 static void events_have_terms_units_and_scales(struct kunit *test)
 {
 	FAKE_CREATE(test, .ops.has_event = has_no_misses);
-	EXPECT_FILE(test, "events/reads", "event=1");
+	EXPECT_FILE(test, "events/reads", "event=0x1");
 	EXPECT_FILE(test, "events/reads.unit", "MB");
 	EXPECT_FILE(test, "events/reads.scale", "64e-6");
-	EXPECT_FILE(test, "events/writes", "event=2");
+	EXPECT_FILE(test, "events/writes", "event=0x2");
 	EXPECT_FILE(test, "events/writes.unit", NO_FILE);
 	EXPECT_FILE(test, "events/misses", NO_FILE);
 }
@@ -71,7 +71,7 @@ static void refusals_are_numbered_and_a_long_one_is_marked(struct kunit *test)
 
 static void losses_rise_only_when_events_are_missed(struct kunit *test)
 {
-	struct fake *fake = FAKE_CREATE(test, .desc.overflow = ARMPMU_SATURATES);
+	struct fake *fake = FAKE_CREATE(test);
 	struct perf_event *reads = event_open(fake, FAKE_READS);
 
 	fake_run(fake, FAKE_READS, 3ULL << FAKE_WIDTH);

@@ -62,12 +62,12 @@ static void a_late_interrupt_is_not_a_dead_one(struct kunit *test)
 	struct kmsg_dump_iter mark = log_mark();
 
 	fake->dead_line = true;
-	fake_run(fake, FAKE_READS, 100);
+	fake_run(fake, FAKE_READS, RANGE / 2 + 100);
 	KUNIT_ASSERT_EQ(test, fake->wraps, 1);
 	fake_raise(fake, 0);
 	fake_poll(fake);
 	fake_poll(fake);
-	EXPECT_COUNT(test, event, 100);
+	EXPECT_COUNT(test, event, RANGE / 2 + 100);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "interrupt is dead"), 0);
 }
 

@@ -72,7 +72,7 @@ static void the_log_tells_when_a_move_enables_an_event(struct kunit *test)
 
 	perf_event_disable(event);
 	KUNIT_ASSERT_EQ(test, add_cpu(cpu), 0);
-	KUNIT_EXPECT_EQ(test, log_count(mark, "disabled events will count"), 1);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "disabled events may count"), 1);
 	fake_emit(fake, FAKE_READS, 0, 5);
 	EXPECT_COUNT(test, event, 5);
 }
@@ -169,6 +169,27 @@ static void the_block_sleeps_with_its_cluster(struct kunit *test)
 	EXPECT_COUNT(test, event, 21);
 }
 
+static void a_block_that_can_be_checked_counts_through_idle(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true, .desc.flags = ARMPMU_CLUSTER_POWERED);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+	unsigned long resets = fake->resets;
+
+	fake_tell_idle(fake, CPU_CLUSTER_PM_ENTER);
+	fake_emit(fake, FAKE_READS, 0, 1);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_EXIT);
+	KUNIT_EXPECT_EQ(test, fake->resets, resets);
+
+	fake_emit(fake, FAKE_READS, 0, 20);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_ENTER);
+	fake_power_off(fake);
+	fake_power_on(fake);
+	fake_tell_idle(fake, CPU_CLUSTER_PM_EXIT);
+	fake_emit(fake, FAKE_READS, 0, 300);
+	EXPECT_COUNT(test, event, 321);
+	KUNIT_EXPECT_STREQ(test, sysfs_text(test, FAKE_NAME, "losses"), "0");
+}
+
 static void power_returns_with_the_last_reason_gone(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .desc.flags = ARMPMU_CLUSTER_POWERED);
@@ -192,13 +213,13 @@ static void shutdown_stops_the_block_for_good(struct kunit *test)
 	struct perf_event *event = event_open(fake, FAKE_READS);
 
 	fake->dead_line = true;
-	fake_emit(fake, FAKE_READS, 0, 10);
+	fake_emit(fake, FAKE_READS, 0, RANGE / 2);
 	KUNIT_ASSERT_TRUE(test, fake->counters[0].overflowed);
 	reboot->notifier_call(reboot, SYS_RESTART, NULL);
 	KUNIT_EXPECT_FALSE(test, fake->counters[0].overflowed);
 	event_open(fake, FAKE_WRITES);
 	KUNIT_EXPECT_EQ(test, fake_counting(fake), 0);
-	EXPECT_COUNT(test, event, 10);
+	EXPECT_COUNT(test, event, RANGE / 2);
 }
 
 static void a_strict_block_sleeps_behind_its_last_cpu(struct kunit *test)
@@ -258,6 +279,7 @@ static struct kunit_case power_cases[] = {
 	KUNIT_CASE(counts_and_filters_survive_suspend),
 	KUNIT_CASE(events_come_and_go_without_power),
 	KUNIT_CASE(the_block_sleeps_with_its_cluster),
+	KUNIT_CASE(a_block_that_can_be_checked_counts_through_idle),
 	KUNIT_CASE(a_strict_block_sleeps_behind_its_last_cpu),
 	KUNIT_CASE(a_strict_block_counts_while_any_of_its_cpus_is_awake),
 	KUNIT_CASE(another_cluster_sleeping_changes_nothing),

@@ -67,30 +67,13 @@ static void counters_that_do_not_wrap_are_exact(struct kunit *test)
 	expect_loss_reported(test, FAKE_CREATE(test, .desc.overflow = ARMPMU_STOPS_ALL));
 }
 
-/* Like a counter that takes a value only while it is clocked: the op runs the clock itself. */
-static void write_while_clocked(struct arm_pmu *pmu, const struct armpmu_counter *counter,
-				u64 value)
-{
-	struct fake *fake = pmu->desc.priv;
-
-	if (fake->gate_open)
-		fake->broken_promise = "the other counters ran during a clocked write";
-	fake->counters[counter->index].value = (u32)value;
-}
-
 static void restricted_writes_are_respected(struct kunit *test)
 {
-	struct fake *clocked = FAKE_BUILD(test, .nr_irqs = 1, .desc.max_rate = 1ULL << 50);
-
 	EXPECT_EXACT(test, .lacks = FAKE_WRITE, .nr_irqs = 1);
 	EXPECT_EXACT(test, .desc.flags = ARMPMU_WRITES_ZERO, .desc.overflow = ARMPMU_SATURATES);
 	/* At this rate the core would rather start a counter in the middle of its range. */
 	EXPECT_EXACT(test, .desc.flags = ARMPMU_WRITES_ZERO, .nr_irqs = 1,
 		     .desc.max_rate = RANGE * 100);
-
-	clocked->ops.write = write_while_clocked;
-	KUNIT_ASSERT_EQ(test, fake_register(clocked), 0);
-	expect_exact(test, clocked, "written only while clocked");
 }
 
 static void ops_that_clear_counters_lose_nothing(struct kunit *test)

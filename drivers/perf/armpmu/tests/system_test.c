@@ -22,7 +22,7 @@ static bool gate_stays_open(struct fake *fake, struct perf_event *event)
 	return open;
 }
 
-static void only_a_group_pauses_the_others(struct kunit *test)
+static void only_a_group_on_its_own_pauses_the_block(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .regs = &fake_regs);
 	struct perf_event *alone = staged_open(fake, FAKE_READS, NULL);
@@ -30,6 +30,8 @@ static void only_a_group_pauses_the_others(struct kunit *test)
 
 	staged_open(fake, FAKE_WRITES, leader);
 	KUNIT_ASSERT_TRUE(test, staged_add(fake, alone) && staged_add(fake, leader));
+	KUNIT_EXPECT_TRUE(test, gate_stays_open(fake, leader));
+	KUNIT_ASSERT_TRUE(test, staged_add(fake, leader));
 	KUNIT_EXPECT_TRUE(test, gate_stays_open(fake, alone));
 	KUNIT_EXPECT_EQ(test, fake_counting(fake), 2);
 	KUNIT_EXPECT_FALSE(test, gate_stays_open(fake, leader));
@@ -43,6 +45,7 @@ static void a_bystander_misses_nothing(struct kunit *test)
 	struct perf_event *visitor = staged_open(fake, FAKE_WRITES, NULL);
 	unsigned long before;
 
+	staged_open(fake, FAKE_WRITES, visitor);
 	KUNIT_ASSERT_TRUE(test, staged_add(fake, bystander));
 	before = fake->ops_called;
 	fake->busy = true;
@@ -83,8 +86,7 @@ static void a_first_event_resets_the_block_and_a_rotation_does_not(struct kunit 
 static void an_unused_block_is_not_touched(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .checks = true,
-					.desc.flags = ARMPMU_CLUSTER_POWERED |
-						      ARMPMU_NEVER_SUSPENDS);
+					.desc.flags = ARMPMU_CLUSTER_POWERED);
 	struct perf_event *event = event_open(fake, FAKE_READS);
 	unsigned long before;
 
@@ -137,7 +139,9 @@ static void an_interrupt_after_a_resume_begins_with_a_reset(struct kunit *test)
 static void add_without_pmu_enable(struct fake *fake, struct perf_event *event)
 {
 	guard(on_fake_cpu)(fake);
+	event->pmu->start_txn(event->pmu, PERF_PMU_TXN_ADD);
 	KUNIT_EXPECT_EQ(fake->test, event->pmu->add(event, PERF_EF_START), 0);
+	KUNIT_EXPECT_EQ(fake->test, event->pmu->commit_txn(event->pmu), 0);
 	event->state = PERF_EVENT_STATE_ACTIVE;
 }
 
@@ -145,21 +149,23 @@ static void add_without_pmu_enable(struct fake *fake, struct perf_event *event)
 static void a_pmu_that_perf_left_disabled_still_counts(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test);
-	struct perf_event *alone = staged_open(fake, FAKE_READS, NULL);
 	struct perf_event *leader = staged_open(fake, FAKE_READS, NULL);
 	struct perf_event *member = staged_open(fake, FAKE_READS, leader);
 	struct kmsg_dump_iter mark = log_mark();
 
-	add_without_pmu_enable(fake, alone);
-	fake_emit(fake, FAKE_READS, 0, 3);
-	EXPECT_COUNT(test, alone, 3);
-
-	/* Nothing tells where a group ends, so it waits for the poll. */
 	add_without_pmu_enable(fake, leader);
 	add_without_pmu_enable(fake, member);
+	fake_emit(fake, FAKE_READS, 0, 3);
+	EXPECT_COUNT(test, member, 3);
+
+	/* Nothing tells that the member stays when its leader goes, so it waits for the poll. */
+	scoped_guard(on_fake_cpu, fake) {
+		leader->pmu->del(leader, 0);
+		leader->state = PERF_EVENT_STATE_INACTIVE;
+	}
 	fake_poll(fake);
 	fake_emit(fake, FAKE_READS, 0, 40);
-	EXPECT_COUNT(test, member, 40);
+	EXPECT_COUNT(test, member, 43);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "left the PMU disabled"), 1);
 }
 
@@ -229,8 +235,7 @@ static void no_counter_is_believed_once_one_has_shown_a_reset(struct kunit *test
 	EXPECT_COUNT(test, other, 10);
 }
 
-/* With a stopped event, the poll asks the block a second time. */
-static void a_reset_between_the_checks_of_a_poll_is_reported(struct kunit *test)
+static void a_reset_after_a_polls_check_is_reported_by_the_next(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .checks = true);
 	struct perf_event *running = event_open(fake, FAKE_READS);
@@ -296,6 +301,126 @@ static void a_gate_that_cannot_be_read_back_is_trusted(struct kunit *test)
 	EXPECT_COUNT(test, event, 2 * RANGE);
 }
 
+static bool never_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	return false;
+}
+
+static void a_selector_that_cannot_be_read_back_is_trusted(struct kunit *test)
+{
+	struct fake *fake = FAKE_BUILD(test, .lacks = FAKE_START_STOP,
+				       .desc.overflow = ARMPMU_SATURATES);
+	struct kmsg_dump_iter mark = log_mark();
+	struct perf_event *event;
+
+	fake->ops.is_started = never_started;
+	KUNIT_ASSERT_EQ(test, fake_register(fake), 0);
+	event = event_open(fake, FAKE_READS);
+	fake_run(fake, FAKE_READS, 2 * RANGE);
+	EXPECT_COUNT(test, event, 2 * RANGE);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 0);
+}
+
+static int losses(struct fake *fake)
+{
+	int count = -1;
+
+	KUNIT_EXPECT_EQ(fake->test,
+			kstrtoint(sysfs_text(fake->test, fake->pmu->pmu.name, "losses"), 10, &count),
+			0);
+	return count;
+}
+
+static void a_zeroed_counter_has_not_wrapped(struct kunit *test)
+{
+	struct fake *fakes[] = {
+		FAKE_CREATE(test), FAKE_CREATE(test, .checks = true, .nr_irqs = 1),
+		FAKE_CREATE(test, .desc.overflow = ARMPMU_SATURATES),
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(fakes); i++) {
+		struct perf_event *event = event_open(fakes[i], FAKE_READS);
+
+		fake_emit(fakes[i], FAKE_READS, 0, 100);
+		EXPECT_COUNT(test, event, 100);
+		fakes[i]->counters[event->hw.idx].value = 0;
+		EXPECT_COUNT(test, event, 100);
+		KUNIT_EXPECT_GT(test, losses(fakes[i]), 0);
+		fake_emit(fakes[i], FAKE_READS, 0, 5);
+		EXPECT_COUNT(test, event, 105);
+	}
+}
+
+static void a_flag_vouches_for_a_wrap_beyond_max_rate(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .nr_irqs = 1, .desc.max_rate = 1);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	fake->counters[0].value = 7;
+	fake->counters[0].overflowed = true;
+	EXPECT_COUNT(test, event, RANGE / 2 + 7);
+	KUNIT_EXPECT_EQ(test, losses(fake), 0);
+}
+
+static void time_for_a_whole_wrap_is_a_loss(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .desc.max_rate = RANGE / 1024);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	fake_emit(fake, FAKE_READS, 0, 10);
+	fake_pass_time(fake, 900ULL * NSEC_PER_SEC);
+	EXPECT_COUNT(test, event, 10);
+	KUNIT_EXPECT_EQ(test, losses(fake), 0);
+
+	fake_emit(fake, FAKE_READS, 0, 10);
+	fake_pass_time(fake, 1024ULL * NSEC_PER_SEC);
+	EXPECT_COUNT(test, event, 20);
+	KUNIT_EXPECT_EQ(test, losses(fake), 1);
+}
+
+static void expect_wait_for_power(struct kunit *test, struct fake *fake)
+{
+	struct perf_event *flexible = staged_open(fake, FAKE_READS, NULL);
+	struct perf_event *pinned = staged_open(fake, FAKE_READS, NULL);
+
+	fake->reads_ones = true;
+	pinned->attr.pinned = 1;
+	KUNIT_EXPECT_FALSE(test, staged_add(fake, flexible));
+	KUNIT_ASSERT_TRUE(test, staged_add(fake, pinned));
+	for (int interval = 0; interval < 3; interval++) {
+		int before = losses(fake);
+
+		EXPECT_COUNT(test, pinned, 0);
+		KUNIT_EXPECT_GT(test, losses(fake), before);
+	}
+
+	fake->reads_ones = false;
+	fake_poll(fake);
+	KUNIT_EXPECT_TRUE(test, staged_add(fake, flexible));
+	fake_emit(fake, FAKE_READS, 0, 9);
+	EXPECT_COUNT(test, pinned, 9);
+	EXPECT_COUNT(test, flexible, 9);
+}
+
+static void events_wait_for_a_block_that_reads_all_ones(struct kunit *test)
+{
+	expect_wait_for_power(test, FAKE_CREATE(test));
+	expect_wait_for_power(test, FAKE_CREATE(test, .checks = true));
+	expect_wait_for_power(test, FAKE_CREATE(test, .checks = true,
+						.desc.overflow = ARMPMU_SATURATES));
+}
+
+static void the_poll_follows_the_counters_in_use(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .checks = true, .desc.max_rate = RANGE,
+					.desc.banks = { { 0, 1, 64 }, { 1, 1, 32 } });
+
+	event_open(fake, FAKE_READS | FAKE_BANK(0));
+	EXPECT_CONTAINS(test, debugfs_text(test, FAKE_NAME), "timer idle");
+	event_open(fake, FAKE_READS | FAKE_BANK(1));
+	EXPECT_CONTAINS(test, debugfs_text(test, FAKE_NAME), "249999 us, timer armed");
+}
+
 static void a_read_notices_a_full_counter(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .regs = &fake_regs,
@@ -351,7 +476,7 @@ static void a_window_of_known_length_needs_no_interrupt(struct kunit *test)
 }
 
 static struct kunit_case system_cases[] = {
-	KUNIT_CASE(only_a_group_pauses_the_others),
+	KUNIT_CASE(only_a_group_on_its_own_pauses_the_block),
 	KUNIT_CASE(a_bystander_misses_nothing),
 	KUNIT_CASE(the_gate_closes_with_the_last_event),
 	KUNIT_CASE(a_first_event_resets_the_block_and_a_rotation_does_not),
@@ -364,9 +489,15 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(a_reset_just_after_the_check_is_no_wrap),
 	KUNIT_CASE(a_reset_during_a_pause_takes_nothing_from_a_64_bit_count),
 	KUNIT_CASE(no_counter_is_believed_once_one_has_shown_a_reset),
-	KUNIT_CASE(a_reset_between_the_checks_of_a_poll_is_reported),
+	KUNIT_CASE(a_reset_after_a_polls_check_is_reported_by_the_next),
 	KUNIT_CASE(a_reset_that_a_pause_hides_is_still_repaired),
 	KUNIT_CASE(a_gate_that_cannot_be_read_back_is_trusted),
+	KUNIT_CASE(a_selector_that_cannot_be_read_back_is_trusted),
+	KUNIT_CASE(a_zeroed_counter_has_not_wrapped),
+	KUNIT_CASE(a_flag_vouches_for_a_wrap_beyond_max_rate),
+	KUNIT_CASE(time_for_a_whole_wrap_is_a_loss),
+	KUNIT_CASE(events_wait_for_a_block_that_reads_all_ones),
+	KUNIT_CASE(the_poll_follows_the_counters_in_use),
 	KUNIT_CASE(a_read_notices_a_full_counter),
 	KUNIT_CASE(a_hidden_counter_is_zeroed_at_each_poll),
 	KUNIT_CASE(a_window_that_ends_unannounced_is_logged),

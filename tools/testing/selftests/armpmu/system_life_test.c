@@ -175,7 +175,7 @@ TEST_F(life, disabled_event_stays_so_or_the_log_says_why)
 		SKIP(return, "the PMU cannot leave CPU %d", self->cpu);
 
 	model_inject(pmu->model, self->event, 1000);
-	lines = kernel_log_count(log, "disabled events will count");
+	lines = kernel_log_count(log, "disabled events may count");
 	observed("%ju for a disabled event, %d log lines", (uintmax_t)perf_count(fd), lines);
 	EXPECT_EQ(!!perf_count(fd), lines);
 	if (fixed)

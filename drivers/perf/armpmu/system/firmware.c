@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What firmware says that a system PMU is wired to: its interrupts and its CPUs. */
+/* A system PMU's interrupts and CPUs, as the device tree or ACPI describes them. */
 
 #include <linux/acpi.h>
 #include <linux/cpu.h>

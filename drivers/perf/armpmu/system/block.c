@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Start, stop and reload a system PMU's counters. Any step may find that the block has lost
+ * its state, and may leave it ARMPMU_PAUSED or ARMPMU_LOST. armpmu_system_sync() ends both.
+ */
+
+#include <linux/timekeeping.h>
+
+#include "system.h"
+
+/* Pauses may take one part in this many of the running time before a loss is reported. */
+#define ARMPMU_PAUSE_RATIO		1000
+/* That allowance starts as if the block had run for the first, and stops growing at the second. */
+#define ARMPMU_MIN_PAUSE_WINDOW_NS	(100 * NSEC_PER_MSEC)
+#define ARMPMU_MAX_PAUSE_WINDOW_NS	NSEC_PER_SEC
+
+/* Call this after an op that, if the backend sets @flag, has zeroed every counter. */
+static void armpmu_note_clear(struct armpmu_system *sys, enum armpmu_flag flag)
+{
+	if (sys->core.pmu.desc.flags & flag) {
+		armpmu_for_each_slot(slot, sys)
+			slot->value = 0;
+	}
+}
+
+static void armpmu_write_counter(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	slot->value = sys->reload == ARMPMU_RELOAD_ZERO ? 0 : slot->mask / 2 + 1;
+	sys->core.ops.write(&sys->core.pmu, &slot->counter, slot->value);
+	armpmu_note_clear(sys, ARMPMU_WRITE_CLEARS);
+}
+
+/* Set or clear the enable bits of the listed counters that have an event. */
+static void armpmu_enable_counters(struct armpmu_system *sys, const struct armpmu_slot_list *list,
+				   bool on)
+{
+	const struct arm_pmu_ops *ops = &sys->core.ops;
+	u64 bits = 0;
+
+	armpmu_for_each_listed(slot, list) {
+		if (slot->state != ARMPMU_COUNTING)
+			continue;
+		bits |= slot->bits;
+		if (ops->start)
+			(on ? ops->start : ops->stop)(&sys->core.pmu, &slot->counter);
+	}
+	if (ops->commit && bits)
+		ops->commit(&sys->core.pmu, on ? bits : 0, on ? 0 : bits);
+}
+
+/* Leave the block counting nothing and raising no interrupt, whatever its registers held. */
+void armpmu_system_reset(struct armpmu_system *sys)
+{
+	const struct arm_pmu_ops *ops = &sys->core.ops;
+
+	lockdep_assert_held(&sys->lock);
+	armpmu_assert(!sys->nr_counting && !sys->down);
+	if (ops->reset) {
+		ops->reset(&sys->core.pmu);
+	} else {
+		if (ops->enable)
+			ops->enable(&sys->core.pmu, false);
+		armpmu_system_take_overflow(sys);
+	}
+	sys->state = ARMPMU_UNUSED;
+	sys->overflowed = false;
+	sys->paused_at_ns = 0;
+}
+
+/*
+ * Go from ARMPMU_RUNNING to ARMPMU_PAUSED, straight after armpmu_system_update_all() has checked
+ * the block. Without a global enable, each counter is stopped.
+ */
+static void armpmu_disable_block(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+
+	sys->paused_at_ns = armpmu_reading_of(sys, sys->active.slots[0])->time_ns;
+	sys->state = ARMPMU_PAUSED;
+	if (core->ops.enable)
+		core->ops.enable(&core->pmu, false);
+	else
+		armpmu_enable_counters(sys, &sys->active, false);
+	armpmu_note_clear(sys, ARMPMU_DISABLE_CLEARS);
+	armpmu_system_update(sys, &sys->active);
+}
+
+static void armpmu_pause(struct armpmu_system *sys)
+{
+	if (sys->state == ARMPMU_RUNNING && armpmu_system_update_all(sys))
+		armpmu_disable_block(sys);
+}
+
+/* Each pause uses up the allowance that ARMPMU_PAUSE_RATIO times its length of running earns. */
+static void armpmu_account_pause(struct armpmu_system *sys)
+{
+	s64 now = ktime_get_boot_fast_ns();
+	s64 limit = max_t(s64, sys->pause_limit_ns, now - ARMPMU_MAX_PAUSE_WINDOW_NS);
+
+	limit += (now - sys->paused_at_ns) * ARMPMU_PAUSE_RATIO;
+	if (limit > now)
+		armpmu_report(&sys->core, ARMPMU_PAUSED_TOO_LONG);
+	sys->pause_limit_ns = min(limit, now);
+	sys->paused_at_ns = 0;
+}
+
+/* Go from ARMPMU_PAUSED to ARMPMU_RUNNING. */
+static void armpmu_enable_block(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+
+	if (core->ops.enable) {
+		core->ops.enable(&core->pmu, true);
+		armpmu_note_clear(sys, ARMPMU_ENABLE_CLEARS);
+	} else {
+		armpmu_for_each_slot(slot, sys)
+			armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), true);
+	}
+	sys->state = ARMPMU_RUNNING;
+	if (sys->paused_at_ns)
+		armpmu_account_pause(sys);
+}
+
+/*
+ * Setting the global enable hides an earlier reset from ops.is_set_up, so read back the counters'
+ * own settings too. If they differ again after a restart, they have bits that cannot be read.
+ */
+bool armpmu_system_is_intact(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+	bool misread_before = sys->misread;
+
+	if (!armpmu_system_is_set_up(sys))
+		return false;
+
+	sys->misread = false;
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_COUNTING && core->ops.is_started)
+			sys->misread |= !core->ops.is_started(&core->pmu, &slot->counter);
+	return !sys->misread || misread_before;
+}
+
+/* Go from ARMPMU_UNUSED to ARMPMU_PAUSED. Anything may have happened to an unused block. */
+static void armpmu_set_up(struct armpmu_system *sys)
+{
+	u64 now = ktime_get_boot_fast_ns();
+
+	armpmu_system_reset(sys);
+	sys->state = ARMPMU_PAUSED;
+	sys->pause_limit_ns = now - ARMPMU_MIN_PAUSE_WINDOW_NS;
+	armpmu_for_each_slot(slot, sys) {
+		if (slot->bank->pacer) {
+			armpmu_write_counter(sys, slot);
+			armpmu_reading_of(sys, slot)->time_ns = now;
+		}
+	}
+}
+
+/* Select the event of a stopped counter, and set slot->value. */
+static void armpmu_program(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	struct armpmu_core *core = &sys->core;
+
+	if (core->ops.select && !slot->bank->pacer)
+		core->ops.select(&core->pmu, &slot->counter);
+
+	/* A pacer is running already, so its event takes differences. */
+	if (!slot->bank->pacer && (sys->reload || (sys->preloads && !slot->bank->fixed)))
+		armpmu_write_counter(sys, slot);
+	else
+		slot->value = core->ops.read(&core->pmu, &slot->counter) & slot->mask;
+	armpmu_set_state(slot, ARMPMU_COUNTING);
+}
+
+static bool armpmu_must_pause_for(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+{
+	if (sys->pauses_to_start)
+		return true;
+	/* A fixed counter may have no enable bit, and cannot be written while it runs. */
+	armpmu_for_each_listed(slot, list)
+		if (sys->reload && slot->bank->fixed && !slot->bank->pacer)
+			return true;
+	/* While nothing else counts, the global enable starts a group at one instant. */
+	return !sys->nr_counting && list->nr > 1 && !sys->core.ops.commit;
+}
+
+/* Start the listed counters, which are ARMPMU_RESERVED. It never leaves the block paused. */
+void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+{
+	bool has_enable = sys->core.ops.enable;
+	bool read_back, ok;
+	u64 now;
+
+	if (sys->state == ARMPMU_UNUSED)
+		armpmu_set_up(sys);
+	if (armpmu_must_pause_for(sys, list))
+		armpmu_pause(sys);
+	else if (sys->state == ARMPMU_PAUSED && !sys->nr_counting && has_enable)
+		armpmu_enable_block(sys);
+	if (sys->state == ARMPMU_LOST)
+		return;
+
+	now = ktime_get_boot_fast_ns();
+	armpmu_for_each_listed(slot, list) {
+		armpmu_program(sys, slot);
+		armpmu_reading_of(sys, slot)->time_ns = now;
+	}
+	sys->nr_counting += list->nr;
+
+	/* Without a global enable, armpmu_enable_block() starts every counter. */
+	if (sys->state == ARMPMU_RUNNING || has_enable)
+		armpmu_enable_counters(sys, list, true);
+	armpmu_note_clear(sys, ARMPMU_START_CLEARS);
+	read_back = sys->state == ARMPMU_PAUSED || !has_enable || sys->misread;
+	if (sys->state == ARMPMU_PAUSED)
+		armpmu_enable_block(sys);
+
+	ok = read_back ? armpmu_system_is_intact(sys) : armpmu_system_is_set_up(sys);
+	/* Until ops.is_set_up has returned true, only the counters show that the block is off. */
+	if (ok && (sys->can_check || armpmu_system_try_update(sys, list)))
+		return;
+	if (sys->nr_counting > list->nr)
+		armpmu_system_state_lost(sys);
+	else
+		armpmu_system_abandon(sys);
+}
+
+/* Whether every counter is about to stop. perf takes a group's leader off before its siblings. */
+static bool armpmu_all_stop_with(struct armpmu_system *sys, struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+
+	if (sys->nr_counting == 1)
+		return true;
+	if (sys->nr_counting > 1 + leader->nr_siblings ||
+	    (event != leader && leader->state == PERF_EVENT_STATE_ACTIVE))
+		return false;
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_COUNTING && slot->event->group_leader != leader)
+			return false;
+	return true;
+}
+
+/* Stop a counter that is ARMPMU_COUNTING, and update its event. */
+void armpmu_system_stop(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	if (sys->state == ARMPMU_RUNNING && armpmu_all_stop_with(sys, slot->event))
+		armpmu_pause(sys);
+
+	/* Without a global enable, the pause has stopped this counter too. */
+	if (sys->state == ARMPMU_RUNNING || sys->core.ops.enable)
+		armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), false);
+	if (sys->state == ARMPMU_RUNNING)
+		armpmu_system_update(sys, ARMPMU_ONE_SLOT(slot));
+	if (sys->state == ARMPMU_LOST)
+		return;
+
+	armpmu_set_state(slot, ARMPMU_RESERVED);
+	if (!--sys->nr_counting)
+		sys->paused_at_ns = 0;
+}
+
+void armpmu_system_stop_all(struct armpmu_system *sys)
+{
+	armpmu_pause(sys);
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_COUNTING)
+			armpmu_system_stop(sys, slot);
+	armpmu_system_reset(sys);
+}
+
+/* From ARMPMU_UNUSED or ARMPMU_LOST, start every event that perf has not stopped. */
+void armpmu_system_restart(struct armpmu_system *sys)
+{
+	sys->group.nr = 0;
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_RESERVED && !slot->event->hw.state)
+			sys->group.slots[sys->group.nr++] = slot;
+
+	if (sys->group.nr) {
+		sys->state = ARMPMU_UNUSED;
+		armpmu_system_start(sys, &sys->group);
+	} else if (sys->state == ARMPMU_LOST) {
+		armpmu_system_reset(sys);
+	}
+
+	if (sys->state == ARMPMU_LOST) {
+		armpmu_report(&sys->core, ARMPMU_NO_ANSWER);
+		armpmu_system_poll_soon(sys);
+	}
+}
+
+/* End a pause, and try to restart a block that has lost its state. */
+void armpmu_system_sync(struct armpmu_system *sys)
+{
+	if (sys->state == ARMPMU_PAUSED && !sys->nr_counting) {
+		sys->state = ARMPMU_UNUSED;
+	} else if (sys->state == ARMPMU_PAUSED) {
+		armpmu_enable_block(sys);
+		if (!armpmu_system_is_intact(sys))
+			armpmu_system_state_lost(sys);
+	}
+
+	if (sys->state == ARMPMU_LOST) {
+		atomic_inc(&sys->core.losses);
+		armpmu_system_restart(sys);
+	}
+}
+
+static bool armpmu_needs_reload(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	bool upper_half = slot->value > slot->mask / 2;
+
+	if (sys->reload == ARMPMU_RELOAD_MIDDLE)
+		return !upper_half && slot->mask != U64_MAX;
+	return sys->reload == ARMPMU_RELOAD_ZERO && upper_half;
+}
+
+/*
+ * Update every event of a running or paused block, and reload the counters that need it. With
+ * @force, zero every counter that must not fill up, or start a new window.
+ */
+void armpmu_system_service(struct armpmu_system *sys, bool force)
+{
+	const struct armpmu_desc *desc = &sys->core.pmu.desc;
+	bool jammed = sys->overflowed && desc->overflow == ARMPMU_STOPS_ALL;
+	bool was_running = sys->state == ARMPMU_RUNNING;
+	unsigned long nr_filled = sys->nr_filled;
+	bool must_pause;
+
+	if (!armpmu_system_update_all(sys))
+		return;
+	/* Not every block shows which counter has filled up. */
+	if (jammed && sys->nr_filled == nr_filled) {
+		sys->nr_filled++;
+		armpmu_report(&sys->core, ARMPMU_FILLED_UP);
+	}
+	/* Without window_ns, the interrupt is the usual way for a window to end. */
+	if (sys->overflowed && desc->overflow == ARMPMU_WINDOWED &&
+	    (desc->window_ns || sys->irq_health != ARMPMU_IRQ_WORKING))
+		armpmu_report(&sys->core, ARMPMU_WINDOW_ENDED);
+	sys->overflowed = false;
+
+	force = (force || jammed) && desc->overflow != ARMPMU_WRAPS;
+	must_pause = force;
+	armpmu_for_each_listed(slot, &sys->active)
+		must_pause |= armpmu_needs_reload(sys, slot);
+	if (!must_pause)
+		return;
+
+	/* All counters pause together, so that the members of a group miss the same events. */
+	if (was_running)
+		armpmu_disable_block(sys);
+	armpmu_for_each_listed(slot, &sys->active)
+		if (sys->state == ARMPMU_PAUSED && sys->reload &&
+		    (force || armpmu_needs_reload(sys, slot)))
+			armpmu_write_counter(sys, slot);
+	/* A pause that was there before belongs to the owner's ->del(). */
+	if (was_running)
+		armpmu_system_sync(sys);
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Read a system PMU's counters, and decide whether the new values can be believed. Firmware,
+ * a power domain or another program can reset the block between any two accesses.
+ */
+
+#include <linux/math64.h>
+#include <linux/timekeeping.h>
+
+#include "system.h"
+
+/* The timestamp is not taken at the instant of the read, and the clock may be coarse. */
+#define ARMPMU_CLOCK_SLACK_NS	(100 * NSEC_PER_USEC)
+
+/* A tracepoint can call ->read() under the hrtimer base's lock, so this uses irq_work. */
+void armpmu_system_poll_soon(struct armpmu_system *sys)
+{
+	if (data_race(sys->timer_ns) > ARMPMU_FAST_POLL_NS)
+		irq_work_queue(&sys->timer_work);
+}
+
+/* Fetch and acknowledge the overflow flags, and return whether any was set. */
+bool armpmu_system_take_overflow(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+
+	if (!core->ops.overflow || (core->pmu.desc.flags & ARMPMU_NO_IRQ) ||
+	    !core->ops.overflow(&core->pmu))
+		return false;
+	sys->overflowed = true;
+	return true;
+}
+
+/* Some global enables cannot be read back, so false is ignored until the op has returned true. */
+bool armpmu_system_is_set_up(struct armpmu_system *sys)
+{
+	struct armpmu_core *core = &sys->core;
+
+	if (!core->ops.is_set_up || !core->ops.is_set_up(&core->pmu, true))
+		return !sys->can_check;
+	sys->can_check = true;
+	return true;
+}
+
+static bool armpmu_rate_allows(struct armpmu_system *sys, u64 delta, u64 elapsed_ns)
+{
+	u64 max_rate = sys->core.pmu.desc.max_rate;
+
+	/* Only 64-bit counters may do without a max_rate. */
+	if (!max_rate)
+		return delta <= S64_MAX;
+	return delta <= mul_u64_u64_div_u64(elapsed_ns + ARMPMU_CLOCK_SLACK_NS, max_rate,
+					    NSEC_PER_SEC);
+}
+
+/* Whether counting took the counter from slot->value to @raw, rather than a reset or power loss. */
+static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot *slot, u64 raw,
+				  u64 elapsed_ns)
+{
+	const struct armpmu_desc *desc = &sys->core.pmu.desc;
+	u64 value = raw & slot->mask, delta = (value - slot->value) & slot->mask;
+
+	/* A block without power reads as all ones, unless ops.is_set_up has just ruled that out. */
+	if (value == slot->mask && (raw == U32_MAX || raw == U64_MAX) &&
+	    !(sys->can_check && sys->state == ARMPMU_RUNNING))
+		return (sys->can_check || armpmu_must_not_fill(desc)) &&
+		       armpmu_rate_allows(sys, delta, elapsed_ns);
+
+	/* A reset can leave any value. A paused block was last read only moments ago. */
+	if (value >= slot->value)
+		return sys->state != ARMPMU_PAUSED || armpmu_rate_allows(sys, delta, elapsed_ns);
+	/* A chained pair decreases while a carry is on its way to the upper counter. */
+	if (slot->counter.config.paired && slot->value - value <= BIT_ULL(slot->bank->width))
+		return true;
+	if (armpmu_must_not_fill(desc))
+		return false;
+	/* A counter can wrap in a window only if it is not cleared for each. */
+	if (desc->overflow == ARMPMU_WINDOWED)
+		return !(desc->flags & ARMPMU_ENABLE_CLEARS) &&
+		       armpmu_rate_allows(sys, delta, elapsed_ns);
+	if (armpmu_rate_allows(sys, delta, elapsed_ns))
+		return true;
+
+	/* max_rate may be too low. Without an interrupt, a flag may be from an earlier wrap. */
+	if (sys->irq_health == ARMPMU_IRQ_NONE || sys->irq_health == ARMPMU_IRQ_DEAD ||
+	    !(sys->overflowed || armpmu_system_take_overflow(sys)))
+		return false;
+	armpmu_system_poll_soon(sys);
+	return true;
+}
+
+/*
+ * Read the counters, and add the deltas to their events. As with a seqcount, the block is checked
+ * after the reads and before the values are used. Return false if it has lost its state.
+ */
+bool armpmu_system_try_update(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+{
+	struct armpmu_core *core = &sys->core;
+	u64 now;
+
+	lockdep_assert_held(&sys->lock);
+	armpmu_assert(!sys->down);
+	armpmu_for_each_listed(slot, list)
+		armpmu_reading_of(sys, slot)->raw = core->ops.read(&core->pmu, &slot->counter);
+	/* ops.is_set_up cannot tell a pause from a reset. */
+	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_set_up(sys))
+		return false;
+
+	now = ktime_get_boot_fast_ns();
+	armpmu_for_each_listed(slot, list) {
+		struct armpmu_reading *reading = armpmu_reading_of(sys, slot);
+		u64 elapsed_ns = max_t(s64, now - reading->time_ns, 0);
+		u64 value = reading->raw & slot->mask;
+
+		if (!armpmu_value_is_valid(sys, slot, reading->raw, elapsed_ns))
+			return false;
+		if (value == slot->mask && sys->reload == ARMPMU_RELOAD_ZERO) {
+			sys->nr_filled += value != slot->value;
+			armpmu_report(core, ARMPMU_FILLED_UP);
+		}
+
+		reading->time_ns = now;
+		if (slot->state != ARMPMU_COUNTING) {
+			slot->value = value;
+			continue;
+		}
+		armpmu_add_gain(slot, value);
+		if (elapsed_ns >= reading->wrap_ns && !slot->counter.config.paired)
+			armpmu_report(core, ARMPMU_READ_TOO_LATE);
+	}
+	return true;
+}
+
+/* Forget what the registers hold. Each event keeps its counter and its count. */
+void armpmu_system_abandon(struct armpmu_system *sys)
+{
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_COUNTING)
+			armpmu_set_state(slot, ARMPMU_RESERVED);
+	sys->nr_counting = 0;
+	sys->state = ARMPMU_LOST;
+}
+
+void armpmu_system_state_lost(struct armpmu_system *sys)
+{
+	armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
+	armpmu_system_abandon(sys);
+}
+
+/* If this returns false, the loss is reported and the state is ARMPMU_LOST. */
+bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+{
+	if (armpmu_system_try_update(sys, list))
+		return true;
+	armpmu_system_state_lost(sys);
+	return false;
+}
+
+/* The same for every counter that runs, including pacers. They are left in @sys->active. */
+bool armpmu_system_update_all(struct armpmu_system *sys)
+{
+	sys->active.nr = 0;
+	armpmu_for_each_slot(slot, sys)
+		if (slot->state == ARMPMU_COUNTING || slot->bank->pacer)
+			sys->active.slots[sys->active.nr++] = slot;
+	return armpmu_system_update(sys, &sys->active);
+}
