@@ -79,6 +79,10 @@ def selftests(arch: str) -> Path:
             for name, path in files.items():
                 write_if_changed(work / SELFTESTS / name, path.read_bytes())
                 shutil.copymode(path, work / SELFTESTS / name)
+            # The Makefile would build a source that the checkout no longer has.
+            for stale in (work / SELFTESTS).rglob("*.[ch]"):
+                if str(stale.relative_to(work / SELFTESTS)) not in files:
+                    stale.unlink()
             stage.run("make", f"-j{JOBS}", "-C", work / SELFTESTS / "armpmu", f"ARCH={arch}",
                       f"CROSS_COMPILE={CROSS_COMPILE[arch]}", "USERLDFLAGS=-static",
                       f"INSTALL_PATH={root / 'selftests'}", "install")
