@@ -112,7 +112,7 @@ struct arm_pmu_ops {
 	/**
 	 * @select: Program the event and filters of a still counter, without
 	 * starting it. A CPU PMU skips the call if the counter holds them already.
-	 * It is not called for a pacer.
+	 * Several counters may be selected before the first of them is started.
 	 *
 	 * If absent, @start does this, or there is nothing to program.
 	 */
@@ -244,7 +244,7 @@ struct arm_pmu_ops {
  * @fixed: Counter @first + n counts only the event @code + n.
  * @pacer: The hardware runs these counters while the global enable is set, and
  *	stops the others when they overflow. The core keeps them short of that
- *	even when no event uses them.
+ *	even when no event uses them, and never selects, starts or stops them.
  * @code: See @fixed.
  *
  * An event takes a counter from the first allowed bank that has one free.

@@ -16,8 +16,6 @@
 #define DDR_CTRL_OVERFLOW	BIT(0)
 #define DDR_CTRL_KEEP		BIT(1)	/* zero here clears the count and the overflow */
 #define DDR_CTRL_ENABLE		BIT(2)
-/* No source says whether an overflow clears the enable bit. */
-#define DDR_CTRL_IN_USE		(DDR_CTRL_ENABLE | DDR_CTRL_OVERFLOW)
 #define DDR_CTRL_EVENT		GENMASK(31, 24)
 #define DDR_COUNT(n)		(0x20 + 4 * (n))
 #define DDR_SHARED_ID		0x30
@@ -178,14 +176,12 @@ static void ddr_run(struct arm_pmu *pmu, unsigned int n, u8 code, bool on)
 
 static void ddr_start(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	if (!counter->fixed)
-		ddr_run(pmu, counter->index, counter->config.code, true);
+	ddr_run(pmu, counter->index, counter->config.code, true);
 }
 
 static void ddr_stop(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	if (!counter->fixed)
-		ddr_run(pmu, counter->index, counter->config.code, false);
+	ddr_run(pmu, counter->index, counter->config.code, false);
 }
 
 static void ddr_enable(struct arm_pmu *pmu, bool on)
@@ -199,11 +195,12 @@ static u64 ddr_overflow(struct arm_pmu *pmu)
 	return readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0)) & DDR_CTRL_OVERFLOW;
 }
 
+/* No source says whether an overflow clears the enable bit. */
 static bool ddr_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
 	u32 ctrl = readl_relaxed(pmu->desc.base[0] + DDR_CTRL(0));
 
-	return ctrl != U32_MAX && (ctrl & DDR_CTRL_IN_USE);
+	return ctrl != U32_MAX && (ctrl & (DDR_CTRL_ENABLE | DDR_CTRL_OVERFLOW));
 }
 
 static bool ddr_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
@@ -211,7 +208,7 @@ static bool ddr_is_started(struct arm_pmu *pmu, const struct armpmu_counter *cou
 	const struct armpmu_config *config = &counter->config;
 	void __iomem *base = pmu->desc.base[0];
 
-	return (readl_relaxed(base + DDR_CTRL(counter->index)) & DDR_CTRL_IN_USE) &&
+	return (readl_relaxed(base + DDR_CTRL(counter->index)) & DDR_CTRL_ENABLE) &&
 	       (!config->uses_shared || readl_relaxed(base + DDR_SHARED_ID) == config->shared);
 }
 

@@ -111,24 +111,16 @@ static bool imx9_is_set_up(struct arm_pmu *pmu, bool enabled)
 	return (readl_relaxed(pmu->desc.base[0] + PMGC0) & (PMGC0_FAC | PMGC0_PMIE)) == PMGC0_PMIE;
 }
 
-static bool imx9_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
-{
-	u32 pmlca = readl_relaxed(pmu->desc.base[0] + PMLCA(counter->index));
-
-	return (pmlca & (PMLCA_FC | PMLCA_EVENT)) ==
-	       FIELD_PREP(PMLCA_EVENT, counter->config.code & IMX9_CODE_EVENT);
-}
-
 static const struct arm_pmu_ops imx9_ops = {
 	.select = imx9_select,
 	.is_set_up = imx9_is_set_up,
-	.is_started = imx9_is_started,
 	.map = imx9_map,
 	.place = imx9_place,
 };
 
 static const struct armpmu_regs imx9_regs = {
 	.count = ARMPMU_REG_EACH(PMC(0), 0x10, U64_MAX),
+	.select = ARMPMU_REG_EACH(PMLCA(0), 0x10, PMLCA_EVENT, .keep = true),
 	.enable = ARMPMU_REG_EACH(PMLCA(0), 0x10, PMLCA_FC, .inverted = true, .keep = true),
 	.gate = ARMPMU_REG(PMGC0, PMGC0_FAC, .inverted = true, .ones = PMGC0_PMIE),
 	.never_write = true,

@@ -67,6 +67,7 @@ struct axi_watcher {
 	void __iomem *ctrl;
 	u32 selector;
 	unsigned int readers;
+	bool started;
 };
 
 struct axi {
@@ -141,13 +142,14 @@ static void axi_select(struct arm_pmu *pmu, const struct armpmu_counter *counter
 			idle = idle ?: watcher;
 		} else if (watcher->selector == counter->config.filter) {
 			axi->watcher_of[counter->index] = watcher;
+			watcher->readers++;
 			return;
 		}
 	}
 
 	/* axi_place() has left one idle. Neither driver moves a watcher without a reset. */
 	axi->watcher_of[counter->index] = idle;
-	idle->selector = counter->config.filter;
+	*idle = (struct axi_watcher){ idle->ctrl, counter->config.filter, .readers = 1 };
 	writel_relaxed(BW_CTRL_RESET, idle->ctrl);
 	writel_relaxed(idle->selector, idle->ctrl);
 }
@@ -170,8 +172,9 @@ static void axi_start(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
 	struct axi_watcher *watcher = axi_watcher_of(pmu, counter);
 
-	if (!watcher->readers++)
+	if (!watcher->started)
 		writel_relaxed(watcher->selector | BW_CTRL_EN, watcher->ctrl);
+	watcher->started = true;
 }
 
 static void axi_stop(struct arm_pmu *pmu, const struct armpmu_counter *counter)

@@ -240,12 +240,8 @@ static bool regs_is_started(struct arm_pmu *pmu, const struct armpmu_counter *co
 	const struct armpmu_regs_map *map = pmu->regs_map;
 	unsigned int n = counter->index;
 
-	if (!field_is(map->enable, n, U64_MAX))
-		return false;
-	/* A backend's own op may encode the event in another way. */
-	if (map->ops->select && map->ops->select != armpmu_regs_select)
-		return true;
-	return field_is(map->select, n, config->code) && field_is(map->filter, n, config->filter) &&
+	return field_is(map->enable, n, U64_MAX) && field_is(map->select, n, config->code) &&
+	       field_is(map->filter, n, config->filter) &&
 	       field_is(map->filter2, n, config->filter2) &&
 	       (!config->uses_shared || field_is(&map->shared, 0, config->shared));
 }

@@ -30,7 +30,7 @@ static void armpmu_write_counter(struct armpmu_system *sys, struct armpmu_slot *
 	armpmu_note_clear(sys, ARMPMU_WRITE_CLEARS);
 }
 
-/* Set or clear the enable bits of the listed counters that have an event. */
+/* Set or clear the enable bits of the listed counters that have an event and are no pacers. */
 static void armpmu_enable_counters(struct armpmu_system *sys, const struct armpmu_slot_list *list,
 				   bool on)
 {
@@ -38,7 +38,7 @@ static void armpmu_enable_counters(struct armpmu_system *sys, const struct armpm
 	u64 bits = 0;
 
 	armpmu_for_each_listed(slot, list) {
-		if (slot->state != ARMPMU_COUNTING)
+		if (slot->state != ARMPMU_COUNTING || slot->bank->pacer)
 			continue;
 		bits |= slot->bits;
 		if (ops->start)

@@ -335,8 +335,7 @@ static void fake_stop(struct arm_pmu *pmu, const struct armpmu_counter *wanted)
 	CLASS(fake_op, fake)(pmu);
 	struct fake_counter *counter = fake_counter(fake, wanted);
 
-	fake_demand(fake, counter->started &&
-		    (counter->bank->pacer || counter->config.code == wanted->config.code),
+	fake_demand(fake, counter->started && counter->config.code == wanted->config.code,
 		    "a stop did not match a start");
 	counter->started = false;
 }
