@@ -90,8 +90,13 @@ def selftests(arch: str) -> Path:
     return cached("selftests", [arch, ours], f"building the selftests for {arch}", fill)
 
 
+def bare_roots(arch: str) -> list[Path]:
+    """The least that boots and runs a command."""
+    return [debian_programs(arch, ["busybox-static"], ["usr/bin/busybox"]), lab_programs(arch)]
+
+
 def roots(arch: str) -> list[Path]:
-    """The folders that make up every guest."""
+    """The folders that make up the usual guest."""
     return [debian_programs(arch, ["linux-perf", "busybox-static"],
                             ["usr/bin/perf", "usr/bin/busybox"]),
             lab_programs(arch), tool(arch), selftests(arch)]

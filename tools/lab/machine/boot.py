@@ -48,6 +48,8 @@ class Boot:
     qemu_args: tuple[str, ...] = ()
     #: More folders to lay over the guest's root.
     roots: tuple[Path, ...] = ()
+    #: The guest has busybox and the lab's programs, but no perf or selftests to unpack.
+    bare: bool = False
     timeout: int = 300
     #: The command boots a second kernel, whose own command's exit status is the one that counts.
     hosts_a_guest: bool = False
@@ -73,7 +75,8 @@ def roots(boot: Boot, arch: str) -> list[Path]:
     files = boot.ready_built or modules.built(wanted)
     # A user's modules take the place of the sample, which might claim their device.
     external = [modules.root(wanted, boot.modules)] if boot.modules else files.glob("sample")
-    return [*guest.roots(arch), files / "root", *external, *boot.roots]
+    programs = guest.bare_roots(arch) if boot.bare else guest.roots(arch)
+    return [*programs, files / "root", *external, *boot.roots]
 
 
 @dataclass(frozen=True)
