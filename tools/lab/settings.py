@@ -39,6 +39,8 @@ TARGETS = {
                    "checkpatch, sparse, W=1, kernel-doc, DT schemas and the rest", "ONLY"),
     "bench": Target("bench:main", "the drivers' overhead, beside mainline's",
                     "DRIVERS KERNEL ONLY"),
+    "compare": Target("compare:main", "random scenarios under mainline's drivers and ours",
+                      "KERNEL ONLY SEED OPS SCENARIO"),
     "stress": Target("targets.stress:main", "random perf calls under KASAN and lockdep",
                      "DRIVERS KERNEL SMP TIMEOUT ONLY HARSH SEED OPS"),
     "coverage": Target("targets.coverage:main", "which lines of the core the tests reach",
@@ -70,9 +72,10 @@ VARIABLES = {
     "APPEND": "more kernel arguments",
     "QEMU_ARGS": "more QEMU arguments",
     "TIMEOUT": f"seconds that CMD may take; {Boot.timeout} by default",
-    "ONLY": "test, bench, stress, lint: only the parts whose name matches this regular expression",
-    "SEED": "the seed of harsh hardware and of stress; 1 by default, but random for stress",
-    "OPS": "stress: operations for each kernel",
+    "ONLY": "only the cases, checks or PMUs whose name matches this regular expression",
+    "SEED": "the seed of harsh hardware, compare and stress; 1 by default, but random for stress",
+    "OPS": "stress: operations for each kernel; compare: steps for each PMU",
+    "SCENARIO": "compare: the steps to play, in place of random ones",
 }
 
 #: Read where they are used, so they stay in the environment.

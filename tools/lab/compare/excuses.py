@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The only cases in which a count may break the rules.
+
+There are two kinds: a disturbance that no register could have shown, and interference with a
+CPU PMU within one tick of the driver's own write.
+"""
+
+from itertools import accumulate
+
+from lab.compare.play import Job, Trace
+from lab.compare.scenario import CALLS, CPU_KINDS, RIVAL
+from lab.compare.truth import Count
+
+WRAP = 2**32
+
+
+def _zeroings(job: Job, count: Count) -> int:
+    return sum(job.scenario[index].verb == "zero" for index in count.live
+               if index > count.since and count.opener.kind in job.target.sources)
+
+
+def _zeroed_and_risen_again(job: Job, trace: Trace, count: Count) -> bool:
+    """No register shows it: a zeroed counter is back at its last value by the next look."""
+    return bool(_zeroings(job, count)) and count.value is not None and 0 <= count.value < count.low
+
+
+def _zeroed_just_short_of_a_wrap(job: Job, trace: Trace, count: Count) -> bool:
+    """No register shows it: the top rate could have taken the counter to zero in that time."""
+    if not (zeroings := _zeroings(job, count)) or count.value is None:
+        return False
+    time = sum(record.time for record in trace.records[count.since:count.step + 1])
+    sources = job.target.sources
+    top_rate = max(source.top_rate * source.weight for source in sources.values())
+    return 0 < count.value - count.high <= min(top_rate * time // 10**9, zeroings * WRAP // 2)
+
+
+def _driver_may_write(job: Job, index: int) -> bool:
+    """Whether the step has a perf call, or switches or interrupts a task that has an event."""
+    step, before = job.scenario[index], job.scenario[max(index - 1, 0)]
+    openers = [each for each in job.scenario[:index]
+               if each.verb == "open" and each.kind in CPU_KINDS]
+    switches = step.task != before.task or step.verb not in ("run", *RIVAL)
+    return step.verb in (*CALLS, "churn") or any(
+        (switches and opener.subject in (step.task, before.task)) or
+        (opener.option("period") and opener.subject in (step.task, "")) for opener in openers)
+
+
+def _rival_within_a_tick(job: Job, trace: Trace, count: Count) -> bool:
+    """The rival strikes within a tick of the driver's write, and the event runs in that tick."""
+    if count.opener.kind not in CPU_KINDS:
+        return False
+    ends = list(accumulate(record.time for record in trace.records))
+    starts, tick = [0, *ends], job.target.tick
+
+    def last_write(index: int) -> int:
+        step = job.scenario[index]
+        if step.verb in ("run", *RIVAL) and not count.opener.option("period"):
+            return starts[index] + trace.records[index].handover
+        return ends[index]
+
+    return any(
+        any(_driver_may_write(job, index) and starts[strike] - last_write(index) < tick
+            for index in range(strike + 1)) and
+        any(index >= strike and starts[index] - ends[strike] < tick and
+            count.opener.subject in ("", job.scenario[index].task) for index in count.live)
+        for strike, step in enumerate(job.scenario[:count.step])
+        if step.verb in RIVAL and not trace.records[strike].error)
+
+
+EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _rival_within_a_tick)
+
+
+def excused(job: Job, trace: Trace, count: Count) -> bool:
+    return any(excuse(job, trace, count) for excuse in EXCUSES)

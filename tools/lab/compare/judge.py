@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Hold our counts against the truth and against mainline's."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lab.compare import excuses, truth
+from lab.compare.play import Job, Trace
+from lab.compare.scenario import BYSTANDER, RIVAL, Step
+from lab.compare.truth import Count
+
+ABOVE = "a count is above the truth, or falls"
+WORSE = "a count is wrong where mainline's is right"
+SILENT = "a count is wrong and not marked"
+NOISY = "a CPU that has no part is interrupted more than under mainline"
+TROUBLE = "the kernel is in trouble"
+
+#: These take what a system PMU's counters hold, under any driver.
+WIPES = ("reset", "zero", "power")
+#: Every CPU has a part in these.
+EVERYWHERE = ("freeze", "suspend", "offline", "reload", *RIVAL)
+#: The kernel's own housekeeping does not fall alike in two boots. So the bystander may take
+#: this many more interrupts of a kind than under mainline, and this share.
+NOISE, NOISE_SHARE = 12, 0.5
+
+
+class Failure(NamedTuple):
+    rule: str
+    detail: str
+    #: The event and the step that reads it, if it is about a count.
+    event: int | None = None
+    step: int | None = None
+
+
+class Verdict(NamedTuple):
+    failures: list[Failure]
+    #: How many counts were right, marked, excused and wrong.
+    tally: Counter[str]
+
+
+def _shown(count: Count) -> str:
+    if count.value is None:
+        return "nothing"
+    return (f"{count.value:,} for {count.low:,} to {count.high:,}" +
+            ", with losses" * count.lost + ", taking turns" * count.took_turns)
+
+
+def _by_chance(job: Job, count: Count) -> bool:
+    """Whether a count of mainline's that is in the truth's range says nothing for its driver."""
+    def wipes(index: int, step: Step) -> bool:
+        if count.opener.kind in job.target.sources:
+            # A stall is at the same access under both drivers, and so at another moment.
+            return step.verb == "stall" or (index in count.live and step.verb in WIPES)
+        return (step.verb in RIVAL and index in count.live and
+                count.opener.subject in ("", step.task))
+
+    return (not count.low or count.took_turns or
+            any(wipes(index, step) for index, step in enumerate(job.scenario[:count.step])
+                if index > count.since or step.verb == "stall"))
+
+
+def _broken_rule(job: Job, ours: Count, theirs: Count | None, more_events: bool) -> str:
+    if ours.value is not None and not 0 <= ours.value <= ours.high:
+        return ABOVE
+    if (theirs and theirs.right and not _by_chance(job, theirs) and
+            not (more_events and (ours.took_turns or ours.value is None))):
+        return WORSE
+    return "" if ours.marked else SILENT
+
+
+def _noise(job: Job, ours: Trace, theirs: Trace) -> Iterator[Failure]:
+    if BYSTANDER in (ours.owner, theirs.owner) or any(step.verb in EVERYWHERE
+                                                      for step in job.scenario):
+        return
+    for kind, usual in theirs.interrupts.items():
+        if ours.interrupts[kind] > usual * (1 + NOISE_SHARE) + NOISE:
+            yield Failure(NOISY, f"CPU {BYSTANDER} takes {ours.interrupts[kind]} {kind}, and "
+                          f"{usual} under mainline")
+
+
+def judge(job: Job, ours: Trace, theirs: Trace) -> Verdict:
+    verdict = Verdict([Failure(TROUBLE, ours.trouble)] if ours.trouble else [], Counter())
+    if not ours.records:
+        return verdict
+    mainline = {(count.step, count.unit): count for count in truth.counts(job, theirs)}
+    # An event that only mainline refuses takes a counter that the others have to spare there.
+    extra = [index for index, (step, mine, other) in
+             enumerate(zip(job.scenario, ours.records, theirs.records))
+             if step.verb == "open" and other.error and not mine.error]
+    for count in truth.counts(job, ours):
+        other = mainline.get((count.step, count.unit))
+        rule = "" if count.right else _broken_rule(job, count, other,
+                                                   any(index < count.step for index in extra))
+        if not rule:
+            verdict.tally["right" if count.right else "marked"] += 1
+        elif excuses.excused(job, ours, count):
+            verdict.tally["excused"] += 1
+        else:
+            verdict.tally["wrong"] += 1
+            event = count.opener.number()
+            verdict.failures.append(Failure(
+                rule, f"step {count.step + 1} reads event {event}'s {count.unit} as "
+                f"{_shown(count)}; mainline reads {_shown(other) if other else 'nothing'}",
+                event, count.step))
+    verdict.failures.extend(_noise(job, ours, theirs))
+    return verdict
