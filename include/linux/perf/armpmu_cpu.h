@@ -39,7 +39,10 @@ struct armpmu_generic {
 /**
  * struct armpmu_cpu_desc - All that the core knows about a CPU PMU
  * @common: As for a system PMU, but the core finds the CPUs and interrupts.
- *	Its ops must include write, select, commit, enable, overflow and reset.
+ *	Its ops must include write, select, commit, overflow and reset.
+ *	&arm_pmu_ops.commit stops and starts the counters around every change, so it
+ *	has the barriers. &arm_pmu_ops.enable is only ever asked to enable, and writes
+ *	all that the counters share, such as the global and the interrupt enables.
  * @generic: Tables of generic events. The first match that
  *	&arm_pmu_ops.has_event accepts is taken.
  * @has_filters: The selectors have the P, U and NSH bits, which the core then
@@ -47,13 +50,16 @@ struct armpmu_generic {
  * @maps_filters: The filters are of another kind, and KVM switches nothing.
  *	&arm_pmu_ops.map carries out ``exclude_*``, but for ``exclude_idle``. With
  *	neither this nor @has_filters, ``exclude_*`` is refused.
- * @reloads_running: &arm_pmu_ops.write works on a running counter, so the gate
- *	stays open while a lone event's overflow is served.
+ * @reloads_running: &arm_pmu_ops.write works on a running counter, so a lone
+ *	event's counter is not stopped while its overflow is handled.
  * @identify: Fill in what only the registers tell, such as the banks of
  *	&arm_pmu.desc. Runs once, on one of the PMU's CPUs, with interrupts off.
  *	Returns false if the CPU has no such PMU.
  * @open_to_user: Let user space read @counters, where bit n is counter n, or
  *	take all access away. Only needed if &armpmu_config.user_width is used.
+ * @peek_overflow: Return the overflow flags, and leave them set. With it the core
+ *	tells a wrap from a counter that something else has zeroed. If absent, a
+ *	lower value on a counter of under 64 bits is a wrap while the PMU is set up.
  * @identify_cpu: Set the count and width of each of @banks to what this CPU
  *	has. Runs on each CPU when it first comes up, with interrupts off. Returns
  *	false if the CPU has no such PMU. If absent, all CPUs are alike.
@@ -64,12 +70,13 @@ struct armpmu_cpu_desc {
 	struct armpmu_desc common;
 	const struct armpmu_generic *generic[ARMPMU_MAX_GENERIC_TABLES];
 	bool has_filters;
-	bool reloads_running;
-	bool (*identify)(struct arm_pmu *pmu);
-	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
-	bool (*identify_cpu)(struct arm_pmu *pmu, struct armpmu_bank *banks);
-	bool any_cpu;
 	bool maps_filters;
+	bool reloads_running;
+	bool any_cpu;
+	bool (*identify)(struct arm_pmu *pmu);
+	bool (*identify_cpu)(struct arm_pmu *pmu, struct armpmu_bank *banks);
+	void (*open_to_user)(struct arm_pmu *pmu, bool open, u64 counters);
+	u64 (*peek_overflow)(struct arm_pmu *pmu);
 };
 
 int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc);

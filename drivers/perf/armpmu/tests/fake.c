@@ -361,6 +361,9 @@ static void fake_enable(struct arm_pmu *pmu, bool on)
 
 	if (on && !fake->gate_open)
 		fake->window_left = fake->spec.window;
+	/* On a CPU PMU this op writes the interrupt enables too. */
+	if (on && fake->spec.cpu)
+		fake->spoilt = false;
 	fake->gate_open = on;
 	fake_clear_if(fake, on ? ARMPMU_ENABLE_CLEARS : ARMPMU_DISABLE_CLEARS);
 }

@@ -22,12 +22,23 @@ static bool fake_finds_none(struct arm_pmu *pmu, struct armpmu_bank *banks)
 	return false;
 }
 
+static u64 fake_peek_overflow(struct arm_pmu *pmu)
+{
+	struct fake *fake = pmu->desc.priv;
+	u64 flags = 0;
+
+	for (unsigned int i = 0; i < fake->nr_counters; i++)
+		flags |= (u64)fake->counters[i].overflowed << i;
+	return flags;
+}
+
 static struct arm_pmu *fake_register_cpu(struct fake *fake)
 {
 	static const struct armpmu_generic generic[] = { ARMPMU_HW(CPU_CYCLES, FAKE_CYCLES), {} };
 	const struct armpmu_cpu_desc desc = {
 		.common = fake->spec.desc, .generic = { generic }, .identify = fake_identify,
 		.identify_cpu = fake->spec.cpu_lacks_it ? fake_finds_none : NULL,
+		.peek_overflow = fake_peek_overflow,
 	};
 	int *irqs = kunit_kcalloc(fake->test, nr_cpu_ids, sizeof(*irqs), GFP_KERNEL);
 

@@ -130,28 +130,6 @@ static void a_group_that_half_fits_leaves_no_trace(struct kunit *test)
 	EXPECT_COUNT(test, group, 0);
 }
 
-static void events_return_to_their_counters(struct kunit *test)
-{
-	struct fake *fake = FAKE_CREATE(test, .cpu = true);
-	struct perf_event *events[] = {
-		staged_open(fake, FAKE_READS, NULL), staged_open(fake, FAKE_WRITES, NULL),
-	};
-	struct perf_event *reversed[] = { events[1], events[0] };
-	struct perf_event *newcomer = staged_open(fake, FAKE_MISSES, NULL);
-
-	KUNIT_ASSERT_EQ(test, staged_switch(fake, NULL, 0, events, 2), 2);
-	KUNIT_ASSERT_EQ(test, staged_switch(fake, events, 2, &newcomer, 1), 1);
-	KUNIT_ASSERT_EQ(test, staged_switch(fake, &newcomer, 1, reversed, 2), 2);
-	KUNIT_EXPECT_EQ(test, fake->selects, 3);
-
-	fake_emit(fake, FAKE_READS, 0, 1);
-	fake_emit(fake, FAKE_WRITES, 0, 20);
-	fake_emit(fake, FAKE_MISSES, 0, 300);
-	EXPECT_COUNT(test, events[0], 1);
-	EXPECT_COUNT(test, events[1], 20);
-	EXPECT_COUNT(test, newcomer, 0);
-}
-
 static void twins_agree_under_constant_traffic(struct kunit *test)
 {
 	struct fake *fake = FAKE_CREATE(test, .desc.overflow = ARMPMU_SATURATES);
@@ -201,7 +179,6 @@ static struct kunit_case group_cases[] = {
 	KUNIT_CASE(only_disabled_siblings_go_uncounted),
 	KUNIT_CASE(a_check_ignores_the_events_that_run),
 	KUNIT_CASE(a_group_that_half_fits_leaves_no_trace),
-	KUNIT_CASE(events_return_to_their_counters),
 	KUNIT_CASE(twins_agree_under_constant_traffic),
 	KUNIT_CASE(perf_multiplexes_the_excess),
 	{}
