@@ -3,9 +3,9 @@
  * The armpmu backend for the CP15 PMU of ARMv7 Cortex-A CPUs, from the Performance
  * Monitors Extension in the ARMv7-A manual (DDI 0406) and the CPUs' own manuals.
  *
- * As in PMUv3, the core changes things while the gate is closed, so one barrier
- * after closing and one before opening cover them all. The exception is the
- * service of a lone event: its flag and its new value need only be in effect
+ * As in PMUv3, the core changes only counters that are stopped, so one barrier
+ * after PMCNTENCLR and one before PMCNTENSET cover everything. The exception is the
+ * overflow of a lone event: its flag and its new value need only be in effect
  * by the return from the interrupt, which synchronizes.
  */
 
@@ -55,7 +55,7 @@ struct v7 {
 	bool secure;
 };
 
-/* This is never shadowed, because a hypervisor or a debugger may change it. */
+/* This is never cached, because a hypervisor or a debugger may change it. */
 static void v7_set_pmselr(const struct armpmu_counter *counter)
 {
 	write_sysreg(counter->index, PMSELR);
@@ -95,23 +95,26 @@ static void v7_select(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 
 static void v7_commit(struct arm_pmu *pmu, u64 on, u64 off)
 {
-	if (off)
+	if (off) {
 		write_sysreg(off, PMCNTENCLR);
-	if (on)
-		write_sysreg(on, PMCNTENSET);
-}
-
-static void v7_enable(struct arm_pmu *pmu, bool on)
-{
-	if (on) {
-		/* Selectors, values and enables must be in effect before anything counts. */
-		isb();
-		write_sysreg(PMCR_E, PMCR);
-	} else {
-		write_sysreg(0, PMCR);
-		/* The counters must have stopped before their last values are read. */
+		/* The counters must have stopped before they are read or programmed. */
 		isb();
 	}
+	if (on) {
+		/* Selectors and values must be in effect before anything counts. */
+		isb();
+		write_sysreg(on, PMCNTENSET);
+	}
+}
+
+/* The bits of counters that a CPU lacks ignore writes. */
+static void v7_enable(struct arm_pmu *pmu, bool on)
+{
+	if (on && pmu->has_irq)
+		write_sysreg(U32_MAX, PMINTENSET);
+	else
+		write_sysreg(U32_MAX, PMINTENCLR);
+	write_sysreg(on ? PMCR_E : 0, PMCR);
 }
 
 static u64 v7_overflow(struct arm_pmu *pmu)
@@ -123,28 +126,29 @@ static u64 v7_overflow(struct arm_pmu *pmu)
 	return flags;
 }
 
-/* The bits of counters that a CPU lacks ignore writes. PMUSERENR is left as firmware set it. */
+static u64 v7_peek_overflow(struct arm_pmu *pmu)
+{
+	/* The flags must not be read before the counter that was seen to wrap. */
+	isb();
+	return read_sysreg(PMOVSR);
+}
+
+/* PMUSERENR is left as firmware set it. */
 static void v7_reset(struct arm_pmu *pmu)
 {
 	const struct v7 *v7 = pmu->desc.priv;
-	u32 counters = U32_MAX;
 
 	v7_enable(pmu, false);
-	write_sysreg(counters, PMCNTENCLR);
-	write_sysreg(counters, PMOVSR);
-	if (pmu->has_irq)
-		write_sysreg(counters, PMINTENSET);
-	else
-		write_sysreg(counters, PMINTENCLR);
+	v7_commit(pmu, 0, U32_MAX);
+	write_sysreg(U32_MAX, PMOVSR);
 	if (v7->secure)
 		write_sysreg(read_sysreg(SDER) | SDER_SUNIDEN, SDER);
 }
 
-/* Whoever takes the cycle counter over masks its interrupt, and a reset clears PMCR.E. */
+/* A reset clears PMCR.E, and leaves the counters UNKNOWN. */
 static bool v7_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
-	return !!(read_sysreg(PMCR) & PMCR_E) == enabled &&
-	       (!pmu->has_irq || (read_sysreg(PMINTENSET) & BIT(V7_CYCLE_COUNTER)));
+	return read_sysreg(PMCR) & PMCR_E;
 }
 
 static bool v7_identify_cpu(struct arm_pmu *pmu, struct armpmu_bank *banks)
@@ -200,6 +204,7 @@ static int v7_probe(struct platform_device *pdev)
 		.reloads_running = !model->stop_to_write,
 		.identify = v7_identify,
 		.identify_cpu = v7_identify_cpu,
+		.peek_overflow = v7_peek_overflow,
 	};
 
 	if (!v7)

@@ -59,9 +59,9 @@ CPU_SCOPE = Patch(
     "perf: armpmu: Add the CPU scope",
     "A CPU PMU has a set of counters on each CPU, samples, and filters by privilege. Its hot path "
     "is the task switch, on which arm_pmu programs every counter anew, and in a guest each of "
-    "those accesses traps. Add a second scheduler to the core, which keeps a shadow of the "
-    "registers and writes only what differs. It polls where the overflow interrupt proves dead, "
-    "so that long counts stay right.\n\n"
+    "those accesses traps. Add a second scheduler to the core, which caches the registers for "
+    "a tick and writes only what differs. It polls where the overflow interrupt proves dead, so "
+    "that long counts stay right.\n\n"
     "KVM knows only one struct arm_pmu, so on arm64 ARMPMU_CPU excludes ARM_PMU. It is off by "
     "default, and the backends follow.",
     [f"{CORE}/cpu/*", f"{HEADERS}/armpmu_cpu.h", f"{CORE}/tests/cpu_*", f"{MANUAL}/cpu.rst",

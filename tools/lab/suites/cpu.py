@@ -143,8 +143,7 @@ class Run(NamedTuple):
 
 SAMPLES = "any two_cpus filters"
 PMUV3 = {"count": "any model two_cpus filters cgroup", "refuse": "any filters v3",
-         "sample": SAMPLES, "shadow": "", "irq": "any", "long": "v3 model", "user": "user",
-         "coast": "filters"}
+         "sample": SAMPLES, "reuse": "", "irq": "any", "long": "v3 model", "user": "user"}
 #: Mainline leaves a disabled leader out of its group check.
 COMMON_FAILS = "caps_tell|overflow_meets|under_a_hardware_leader|disabled_members_take"
 ARMV7_FAILS = COMMON_FAILS + "|twins"
@@ -152,10 +151,10 @@ PMUV3_FAILS = COMMON_FAILS + "|takes_two_counters|access_ends|sees_nothing"
 
 RUNS = [
     Run("a15", "virt-a15", {"count": "any model filters cgroup", "refuse": "any filters with_l2",
-                            "sample": "any filters", "shadow": "", "irq": "any",
-                            "coast": "filters"},
+                            "sample": "any filters", "reuse": "filters module", "irq": "any"},
         cpus=1, mainline_fails=ARMV7_FAILS),
-    Run("a15-smp", "virt-a15", {"count": "two_cpus", "sample": "two_cpus", "irq": "any"},
+    Run("a15-smp", "virt-a15", {"count": "two_cpus", "sample": "two_cpus", "reuse": "two_cpus",
+                                "irq": "any"},
         mainline_fails="overflow_meets", slow=True),
     Run("a9", "vexpress-a9", {"count": "any model", "refuse": "any no_filters with_l2",
                               "sample": "any", "irq": "any"},
@@ -173,8 +172,7 @@ RUNS = [
     Run("vhe", "virt-vhe", PMUV3 | {"nmi": "irq"}, mainline_fails=PMUV3_FAILS),
     Run("nvhe", "virt-nvhe", PMUV3, mainline_fails=PMUV3_FAILS + "|only_rise"),
     Run("el1", "virt-el1", PMUV3, mainline_fails=None, slow=True),
-    Run("nmi", "virt-el1", {"nmi": "nmi", "sample": SAMPLES, "shadow": "", "long": "v3",
-                            "coast": "filters debugfs"},
+    Run("nmi", "virt-el1", {"nmi": "nmi", "sample": SAMPLES, "reuse": "", "long": "v3"},
         append=f"{PSEUDO_NMI} nmi_watchdog=0", mainline_fails=None),
     Run("watchdog", "virt-el1", {"nmi": "watchdog"}, "irq=ppi",
         qemu_args=FAST_CLOCK, append=PSEUDO_NMI),
@@ -242,8 +240,6 @@ RUNS = [
     Run("wraps-a15", "virt-a15", {"wrap": "ppi", "irq": "ppi"}, "irq=ppi", "", 1, FAST_CLOCK,
         mainline_fails="each_wrap|taken_over"),
     Run("wraps-nvhe", "virt-nvhe", {"wrap": "ppi v3"}, "irq=ppi", "", 1, FAST_CLOCK),
-    *(Run(f"coast-wrap-{name}", "virt-nvhe", {"coast": "wrap"}, "coast-wrap", dts, 1, slow=True)
-      for name, dts in [("ppi", ""), ("polled", _wired())]),
     Run("wraps-vhe", "virt-vhe", {"wrap": "v3"}, "", "", 1, FAST_CLOCK, slow=True),
     *(run for board, slow in [("virt-a15", False), ("virt-nvhe", True)] for run in [
         Run(f"no-irq-{board[5:]}", board, {"wrap": "none", "irq": "polled"}, "irq=none", _wired(),

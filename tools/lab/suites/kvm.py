@@ -84,9 +84,9 @@ def _chained_in_a_guest(version: str, drivers: str) -> Iterator[tap.Result]:
 def _acpi_guest(version: str) -> Iterator[tap.Result]:
     """The CPU's selftests in a KVM guest that boots by ACPI."""
     programs = ["kvm_exclude_test", "cpu_count_test -f any -f model -f filters",
-                "cpu_refuse_test -f any -f filters -f v3", "cpu_shadow_test", "cpu_irq_test -f any",
+                "cpu_refuse_test -f any -f filters -f v3", "cpu_irq_test -f any",
                 f"cpu_sample_test -T {THROTTLED} -f any -f filters", "cpu_long_test -f v3",
-                "cpu_user_test -f user", "cpu_coast_test -f filters -f debugfs"]
+                "cpu_user_test -f user", "cpu_reuse_test -f filters -f module"]
     # A sample traps so often that perf would throttle every event. Only the last test wants that.
     command = "\n".join([
         "export LAB_MACHINE='qemu guest counters=6 pmu=armv8_pmuv3_0'",

@@ -3,9 +3,9 @@
  * The CPU PMU of Apple's M1 and M2. Apple publishes no manual for its registers, so
  * the facts are those of <asm/apple_m1_pmu.h>, apple_m1_cpu_pmu.c and irq-apple-aic.c.
  *
- * Two things set it apart from PMUv3. No one bit stops all counters, so the gate is
- * made of their own enable bits. And the overflow flag is a counter's top bit, so the
- * core is told of counters that are one bit narrower.
+ * Two things set it apart from PMUv3. There is no global enable: PMCR0 has each
+ * counter's enable bits and the interrupt mode. And the overflow flag is a counter's top
+ * bit, so the core is told of counters that are one bit narrower.
  */
 
 #include <linux/bitfield.h>
@@ -37,7 +37,7 @@
 
 enum { APPLE_CYCLE_BANK, APPLE_INSTRUCTION_BANK, APPLE_PROGRAMMABLE_BANK };
 
-/* These count whenever the gate is open. Bit n is counter n. */
+/* The counters that PMCR0 enables. Bit n is counter n. */
 static DEFINE_PER_CPU(u16, apple_started);
 
 /* Repeat counter 0's @bits for each of @counters. Those of 8 and 9 lie in the upper word. */
@@ -102,34 +102,38 @@ static void apple_select(struct arm_pmu *pmu, const struct armpmu_counter *count
 		sysreg_clear_set_s(SYS_IMP_APL_PMESR0_EL1, 0xffULL << shift, config->code << shift);
 }
 
-/* The gate is closed, so the hardware hears of this when it opens. */
-static void apple_commit(struct arm_pmu *pmu, u64 on, u64 off)
+static u64 apple_pmcr0(u16 started)
 {
-	__this_cpu_write(apple_started, (__this_cpu_read(apple_started) | on) & ~off);
-}
-
-static u64 apple_pmcr0(bool open)
-{
-	if (!open)
+	if (!started)
 		return 0;
 	return FIELD_PREP(PMCR0_IMODE, PMCR0_IMODE_FIQ) |
-	       apple_spread(APPLE_COUNTS | APPLE_INTERRUPTS, __this_cpu_read(apple_started));
+	       apple_spread(APPLE_COUNTS | APPLE_INTERRUPTS, started);
 }
 
-static void apple_enable(struct arm_pmu *pmu, bool on)
+static void apple_commit(struct arm_pmu *pmu, u64 on, u64 off)
 {
+	u16 started = (__this_cpu_read(apple_started) | on) & ~off;
+
+	__this_cpu_write(apple_started, started);
 	/* Selectors and values must be in effect before anything counts. */
 	if (on)
 		isb();
-	write_sysreg_s(apple_pmcr0(on), SYS_IMP_APL_PMCR0_EL1);
-	/* The counters must have stopped before their last values are read. */
-	if (!on)
+	write_sysreg_s(apple_pmcr0(started), SYS_IMP_APL_PMCR0_EL1);
+	/* The counters must have stopped before they are read or programmed. */
+	if (off)
 		isb();
+}
+
+static u64 apple_peek_overflow(struct arm_pmu *pmu)
+{
+	/* The flags must not be read before the counter that was seen to wrap. */
+	isb();
+	return read_sysreg_s(SYS_IMP_APL_PMSR_EL1);
 }
 
 /*
  * A flag lasts until its counter is written, and would interrupt again at once. So the
- * interrupt goes off until the core has reloaded the counter, and opens the gate again.
+ * interrupt goes off until the core has reloaded the counter, and starts it again.
  */
 static u64 apple_overflow(struct arm_pmu *pmu)
 {
@@ -143,13 +147,14 @@ static u64 apple_overflow(struct arm_pmu *pmu)
 /* The flags may stay: a counter is written before it starts, and cannot interrupt until then. */
 static void apple_reset(struct arm_pmu *pmu)
 {
-	__this_cpu_write(apple_started, 0);
-	apple_enable(pmu, false);
+	apple_commit(pmu, 0, U16_MAX);
 }
 
 static bool apple_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
-	return !((read_sysreg_s(SYS_IMP_APL_PMCR0_EL1) ^ apple_pmcr0(enabled)) &
+	u64 expected = apple_pmcr0(__this_cpu_read(apple_started));
+
+	return !((read_sysreg_s(SYS_IMP_APL_PMCR0_EL1) ^ expected) &
 		 (PMCR0_CNT_ENABLE_0_7 | PMCR0_CNT_ENABLE_8_9));
 }
 
@@ -230,7 +235,6 @@ static const struct arm_pmu_ops apple_ops = {
 	.write = apple_write,
 	.select = apple_select,
 	.commit = apple_commit,
-	.enable = apple_enable,
 	.overflow = apple_overflow,
 	.reset = apple_reset,
 	.is_set_up = apple_is_set_up,
@@ -283,6 +287,7 @@ static int apple_probe(struct platform_device *pdev)
 		.generic = { apple_generic },
 		.maps_filters = true,
 		.identify = apple_identify,
+		.peek_overflow = apple_peek_overflow,
 	};
 
 	return devm_armpmu_register_cpu(pdev, &desc);

@@ -4,10 +4,10 @@
  * chapters of the Arm Architecture Reference Manual (DDI 0487) give them.
  *
  * A write to a system register need not act on the counters before the next
- * context synchronization. The core changes things only while the gate is
- * closed, so two barriers cover everything: one after closing, and one before
- * opening. A direct read does see an earlier direct write of the same register
- * without one.
+ * context synchronization. The core changes only counters that are stopped,
+ * so two barriers cover everything: one after PMCNTENCLR, and one before
+ * PMCNTENSET. A direct read does see an earlier direct write of the same
+ * register without one.
  */
 
 #include <linux/bitfield.h>
@@ -25,10 +25,8 @@
 #define PMUV3_ALL_COUNTERS	GENMASK_ULL(ARMPMU_MAX_HWEVENTS - 1, 0)
 
 #ifdef CONFIG_ARM64
-#define read_pmintenset()	read_sysreg(pmintenset_el1)
 #define PMUV3_FIRST_VERSION	ID_AA64DFR0_EL1_PMUVer_IMP
 #else
-#define read_pmintenset()	read_sysreg(PMINTENSET)
 /* In ID_DFR0.PerfMon, 1 and 2 are the PMUs of ARMv7. */
 #define PMUV3_FIRST_VERSION	3
 #endif
@@ -89,32 +87,31 @@ static void pmuv3_select(struct arm_pmu *pmu, const struct armpmu_counter *count
 	}
 }
 
-/* No barrier: the gate is closed, so the order among these and the selectors is free. */
 static void pmuv3_commit(struct arm_pmu *pmu, u64 on, u64 off)
 {
-	if (off)
+	if (off) {
 		write_pmcntenclr(off);
-	if (on)
+		/* The counters must have stopped before they are read or programmed. */
+		isb();
+	}
+	if (on) {
+		/* Selectors and values must be in effect before anything counts. */
+		isb();
+		/* None after: the counters only start a little late, at worst on return to EL0. */
 		write_pmcntenset(on);
+	}
 }
 
+/* Every counter may interrupt: one that is stopped has no cause to. */
 static void pmuv3_enable(struct arm_pmu *pmu, bool on)
 {
 	const struct pmuv3 *v3 = pmu->desc.priv;
 
-	if (on) {
-		/* Selectors, values and enables must be in effect before anything counts. */
-		isb();
-		/* None after: the counters only start a little late, at worst on return to EL0. */
-		write_pmcr(v3->pmcr | ARMV8_PMU_PMCR_E);
-	} else {
-		write_pmcr(v3->pmcr);
-		/* The counters must have stopped before their last values are read. */
-		isb();
-	}
+	(on && pmu->has_irq ? write_pmintenset : write_pmintenclr)(PMUV3_ALL_COUNTERS);
+	write_pmcr(v3->pmcr | (on ? ARMV8_PMU_PMCR_E : 0));
 }
 
-/* No barrier: closing the gate follows, and has one before the interrupt ends. */
+/* No barrier: the core stops the counters next, which has one before the interrupt ends. */
 static u64 pmuv3_overflow(struct arm_pmu *pmu)
 {
 	u64 flags = read_pmovsclr() & PMUV3_ALL_COUNTERS;
@@ -124,23 +121,25 @@ static u64 pmuv3_overflow(struct arm_pmu *pmu)
 	return flags;
 }
 
-/* Every counter may interrupt, for good: one that is stopped has no cause to. */
+static u64 pmuv3_peek_overflow(struct arm_pmu *pmu)
+{
+	/* The flags must not be read before the counter that was seen to wrap. */
+	isb();
+	return read_pmovsclr();
+}
+
 static void pmuv3_reset(struct arm_pmu *pmu)
 {
-	u64 counters = PMUV3_ALL_COUNTERS;
-
 	pmuv3_enable(pmu, false);
-	write_pmcntenclr(counters);
-	write_pmovsclr(counters);
-	(pmu->has_irq ? write_pmintenset : write_pmintenclr)(counters);
+	pmuv3_commit(pmu, 0, PMUV3_ALL_COUNTERS);
+	write_pmovsclr(PMUV3_ALL_COUNTERS);
 	pmuv3_open_to_user(pmu, false, 0);
 }
 
-/* Whoever takes the cycle counter over masks its interrupt, and a reset clears PMCR.E. */
+/* A reset clears PMCR.E, and leaves the counters UNKNOWN. */
 static bool pmuv3_is_set_up(struct arm_pmu *pmu, bool enabled)
 {
-	return !!(read_pmcr() & ARMV8_PMU_PMCR_E) == enabled &&
-	       (!pmu->has_irq || (read_pmintenset() & BIT(ARMV8_PMU_CYCLE_IDX)));
+	return read_pmcr() & ARMV8_PMU_PMCR_E;
 }
 
 /* Where the cycle counter runs on in WFI and the CPU_CYCLES event does not. */
@@ -264,6 +263,7 @@ static const struct armpmu_cpu_desc pmuv3_desc = {
 	.identify = pmuv3_identify,
 	.identify_cpu = pmuv3_identify_cpu,
 	.open_to_user = pmuv3_open_to_user,
+	.peek_overflow = pmuv3_peek_overflow,
 };
 
 static int pmuv3_probe(struct platform_device *pdev)

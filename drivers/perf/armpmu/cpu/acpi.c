@@ -15,8 +15,9 @@
 #include "cpu.h"
 
 /*
- * A late CPU needs its PMU before the hard-lockup watchdog looks for one, and dynamic
- * states come after that. No arm64 machine has the cache whose state this is.
+ * A late CPU needs its PMU before CPUHP_AP_WATCHDOG_ONLINE, and the dynamic states come
+ * after that. A STARTING state cannot allocate or request an interrupt. So this borrows
+ * the state of a driver that only 32-bit Arm builds.
  */
 #define ARMPMU_LATE_CPU_STATE	CPUHP_AP_PERF_ARM_L2X0_ONLINE
 

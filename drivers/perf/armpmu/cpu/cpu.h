@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The CPU scope: a set of counters on each CPU, which only that CPU touches,
- * with interrupts off. A task switch is the hot path, so the registers are
- * shadowed, and changes are made under a hold: the gate closes at its start,
- * and the counters' enable bits are written once, at its end. If only counters
- * of user code are counting, the gate stays open until a register must change.
+ * with interrupts off. A file calls only those that are listed before it here.
  */
 #ifndef _ARMPMU_CPU_H
 #define _ARMPMU_CPU_H
@@ -15,13 +12,12 @@
 
 #include "../core/place.h"
 
-/* Where an event counts. KVM reprograms the last two at guest entry and exit. */
-enum armpmu_world {
+/* KVM reprograms the counters of the last two at guest entry and exit. */
+enum armpmu_exclude_mode {
 	ARMPMU_UNSWITCHED,
-	ARMPMU_USER_ONLY,	/* It is plain, and stands still while the kernel runs. */
 	ARMPMU_HOST_ONLY,
 	ARMPMU_GUEST_ONLY,
-	ARMPMU_NR_WORLDS,
+	ARMPMU_NR_EXCLUDE_MODES,
 };
 
 /* Where the kernel runs. */
@@ -33,31 +29,31 @@ enum armpmu_mode {
 
 /* How an event's exclude_* bits are carried out. */
 struct armpmu_exclusion {
-	u32 filter;		/* It has the P, U and NSH bits of PMEVTYPER. */
-	enum armpmu_world world;
+	u32 filter;		/* The P, U and NSH bits of PMEVTYPER */
+	enum armpmu_exclude_mode mode;
 };
 
 /* An event's pmu_private points into this. */
 struct armpmu_cpu_event {
 	struct armpmu_config config;
-	struct armpmu_slot *slot;	/* It has this counter, or last had it. */
-	struct armpmu_cpu *returns_to;	/* On this CPU, that counter is its first choice. */
-	u8 world;			/* It is an enum armpmu_world. */
-	bool samples;
-	bool cacheable;			/* Its code and filter are all that its counter holds. */
+	struct armpmu_slot *slot;	/* Its current or last counter; NULL before the first add */
+	struct armpmu_cpu *last_cpu;	/* The CPU of slot, if add may take that counter back */
+	u8 exclude_mode;		/* An enum armpmu_exclude_mode */
+	bool samples;			/* It has a sample period. */
+	bool cacheable;			/* config.code and config.filter describe it fully. */
 	bool plain;			/* It is cacheable, and does not sample. */
-	unsigned int samples_owed;	/* So many periods have ended without a sample. */
-	u64 owed_period;		/* This was the length of the last of them. */
+	unsigned int pending_samples;	/* Periods that have ended, and had no sample yet */
+	u64 pending_period;		/* The length of the last of them */
 };
 
 struct armpmu_cpu_pmu {
 	struct armpmu_core core;
-	struct armpmu_cpu * __percpu *cpus;	/* It is NULL for another PMU's CPU. */
-	struct armpmu_cpu_desc desc;		/* Its common part is the backend's original. */
-	/* Each is the largest that any CPU has shown. Those of the arm_pmu are the smallest. */
+	struct armpmu_cpu * __percpu *cpus;	/* NULL for another PMU's CPU */
+	struct armpmu_cpu_desc desc;		/* As the backend gave it */
+	/* The most counters that any CPU has. core.pmu.desc.banks has the fewest. */
 	struct armpmu_bank largest[ARMPMU_MAX_BANKS];
 	struct armpmu_config cycles;		/* It has no banks if there is no such event. */
-	const int *irqs;			/* It has each CPU's interrupt, or zero. */
+	const int *irqs;			/* Each CPU's interrupt, or zero */
 	u64 poll_ns;
 	struct hlist_node hotplug;
 	struct notifier_block idle;
@@ -66,26 +62,28 @@ struct armpmu_cpu_pmu {
 /* One CPU's counters. In a mask, bit n is counter n. */
 struct armpmu_cpu {
 	struct armpmu_core *core;
-	unsigned int holds;		/* While there is any, an NMI leaves its work for later. */
-	bool busy;			/* A counter or its record is being changed. */
-	bool gate_open;
-	bool stale;			/* The next hold must reset the registers. */
-	u64 counting[ARMPMU_NR_WORLDS];	/* These are in the state ARMPMU_COUNTING. */
-	u64 enabled;			/* PMCNTENSET holds this. */
-	u64 told_kvm[ARMPMU_NR_WORLDS];	/* KVM takes these to be counting. */
-	struct perf_event_context *reader;	/* User space can read counters for this task. */
-	unsigned int down;		/* Bits of enum armpmu_down. */
-	bool identified;
+	unsigned int disable_count;	/* Calls of armpmu_cpu_disable() not yet undone */
+	bool busy;			/* A counter or its slot is being changed. */
+	bool needs_global_enable;	/* ops.enable must be called before a counter runs. */
+	bool present;			/* The CPU has come up, and has this PMU. */
+	unsigned int down;		/* Bits of enum armpmu_down. If any, nothing counts. */
 	int number;
+	unsigned long tick;		/* The value of jiffies for which cached is valid */
+	unsigned long cached;		/* Programmed with slot->counter.config in that tick */
+	unsigned long counting[ARMPMU_NR_EXCLUDE_MODES]; /* In the state ARMPMU_COUNTING */
+	unsigned long enabled;		/* The bits that we have set in PMCNTENSET */
+	unsigned long overflowed;	/* The flags that the handler is working through */
+	unsigned long kvm_host, kvm_guest;	/* The masks that KVM was last given */
+	struct perf_event_context *user_ctx;	/* The task that may read the counters now */
 
 	int irq;
 	enum armpmu_irq_health irq_health;
 	bool irq_enabled;
 	bool irq_is_nmi;
 	bool irq_shared;
-	unsigned int unhandled;		/* So many interrupts have lately had no cause. */
+	unsigned int unhandled;		/* Recent interrupts with no overflow flag set */
 	unsigned long last_unhandled;
-	atomic64_t deferred;		/* The irq_work is to serve these counters. */
+	atomic_long_t deferred;		/* Overflows that are left for the irq_work to handle */
 	struct irq_work work;
 	struct hrtimer timer;
 
@@ -126,49 +124,35 @@ static inline struct armpmu_cpu_event *armpmu_cpu_event(const struct perf_event 
 	return container_of(armpmu_config_of(event), struct armpmu_cpu_event, config);
 }
 
-/* The counters that only a closed gate keeps still. */
-static inline u64 armpmu_gated(const struct armpmu_cpu *cpu)
+static inline unsigned long armpmu_counting(const struct armpmu_cpu *cpu)
 {
 	return cpu->counting[ARMPMU_UNSWITCHED] | cpu->counting[ARMPMU_HOST_ONLY] |
 	       cpu->counting[ARMPMU_GUEST_ONLY];
 }
 
-static inline u64 armpmu_counting(const struct armpmu_cpu *cpu)
+/* Whether a counter is still programmed for this cacheable event. */
+static inline bool armpmu_is_cached(const struct armpmu_cpu *cpu, const struct armpmu_slot *slot,
+				    const struct armpmu_config *config)
 {
-	return armpmu_gated(cpu) | cpu->counting[ARMPMU_USER_ONLY];
+	const struct armpmu_config *last = &slot->counter.config;
+
+	return (cpu->cached & slot->bits) && last->code == config->code &&
+	       last->filter == config->filter;
 }
 
-/* The counters that run on for no event, because theirs has left with the gate open. */
-static inline u64 armpmu_coasting(const struct armpmu_cpu *cpu)
+static inline void armpmu_cpu_defer(struct armpmu_cpu *cpu, unsigned long overflowed)
 {
-	return cpu->gate_open ? cpu->enabled & ~armpmu_counting(cpu) : 0;
+	atomic_long_or(overflowed, &cpu->deferred);
+	irq_work_queue(&cpu->work);
 }
 
-/* Whether a free counter still holds this configuration. */
-static inline bool armpmu_caches(const struct armpmu_slot *slot, const struct armpmu_config *config)
-{
-	const struct armpmu_config *held = &slot->counter.config;
-
-	return slot->state == ARMPMU_CACHED &&
-	       !((held->code ^ config->code) | (held->filter ^ config->filter));
-}
-
-static inline void armpmu_take_cached(struct armpmu_cpu_event *own, struct perf_event *event)
-{
-	struct armpmu_slot *slot = own->slot;
-
-	*slot->taken = &own->config;
-	slot->event = event;
-	armpmu_set_state(slot, ARMPMU_STOPPED);
-}
-
-/* The kernel may switch a shared line off without a word to us. */
+/* The kernel may disable a shared line as spurious, and does not tell us. */
 static inline bool armpmu_trusts_irq(const struct armpmu_cpu *cpu)
 {
 	return cpu->irq_health == ARMPMU_IRQ_WORKING && !cpu->irq_shared;
 }
 
-/* A read or an NMI that comes in between sees this, and keeps away. It does not nest. */
+/* While busy is set, pmu->read does nothing and an NMI defers its work. It does not nest. */
 static __always_inline void armpmu_set_busy(struct armpmu_cpu *cpu, bool busy)
 {
 	lockdep_assert_irqs_disabled();
@@ -180,72 +164,55 @@ static __always_inline void armpmu_set_busy(struct armpmu_cpu *cpu, bool busy)
 DEFINE_GUARD(armpmu_busy, struct armpmu_cpu *, armpmu_set_busy(_T, true),
 	     armpmu_set_busy(_T, false))
 
-/* acpi.c */
-int armpmu_read_madt(struct platform_device *pdev, struct cpumask *cpus, int *irqs);
-
-/* event.c */
-int armpmu_cpu_event_init(struct perf_event *event);
-void armpmu_find_cycles(struct armpmu_cpu_pmu *pmu);
-
 /* exclude.c */
 enum armpmu_mode armpmu_mode(void);
 struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enum armpmu_mode mode);
-bool armpmu_counts_only_el0(u32 filter, enum armpmu_mode mode);
-
-/* irq.c */
-int armpmu_request_cpu_irq(struct armpmu_cpu *cpu);
-void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu);
-void armpmu_disable_cpu_irq(struct armpmu_cpu *cpu);
-void armpmu_give_up_stuck_irq(struct armpmu_cpu *cpu);
 
 /* kvm.c */
-bool armpmu_runs_a_vcpu(void);
-void armpmu_tell_kvm(struct armpmu_cpu *cpu);
+void armpmu_update_kvm(struct armpmu_cpu *cpu);
 void armpmu_resync_kvm(void);
 
-/* overflow.c */
-void armpmu_begin_period(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
-void armpmu_end_period(struct perf_event *event);
-void armpmu_cpu_service(struct armpmu_cpu *cpu, u64 overflowed);
-void armpmu_cpu_watch(struct armpmu_cpu *cpu);
-enum hrtimer_restart armpmu_cpu_poll(struct hrtimer *timer);
-void armpmu_cpu_work(struct irq_work *work);
+/* counter.c has a header of its own. */
 
 /* place.c */
 bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event);
-
-/* probe.c */
-struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu_desc *desc,
-				     const struct cpumask *cpus, const int *irqs);
-int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu);
-
-/* sched.c: all but the last need the CPU to be marked busy. */
-void armpmu_close_gate(struct armpmu_cpu *cpu);
-void armpmu_hold(struct armpmu_cpu *cpu);
-void armpmu_release(struct armpmu_cpu *cpu);
-void armpmu_cpu_load(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
-void armpmu_cpu_collect(struct armpmu_cpu *cpu, struct armpmu_slot *slot, bool overflowed);
-void armpmu_cpu_start_counter(struct armpmu_cpu *cpu, struct armpmu_cpu_event *own);
-void armpmu_cpu_stop_counter(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
-void armpmu_cpu_forget(struct armpmu_slot *slot);
-bool armpmu_cpu_check(struct armpmu_cpu *cpu);
-void armpmu_cpu_refresh(struct armpmu_cpu *cpu);
-void armpmu_cpu_set_down(struct armpmu_cpu *cpu, enum armpmu_down reason, bool down);
-void armpmu_cpu_init_pmu(struct pmu *pmu);
 
 /* user.c */
 void armpmu_set_user_access(struct armpmu_cpu *cpu);
 void armpmu_revoke_from(struct perf_event_context *task);
 int armpmu_user_index(struct perf_event *event);
 
-/* Call this under a hold, whenever the current task or its events may have changed. */
+/* Call this with the counters disabled, whenever the task or its events may have changed. */
 static inline void armpmu_sync_user_access(struct armpmu_cpu *cpu)
 {
-	if (unlikely(READ_ONCE(armpmu_user_access) || cpu->reader))
+	if (unlikely(READ_ONCE(armpmu_user_access) || cpu->user_ctx))
 		armpmu_set_user_access(cpu);
 }
 
-/* wiring.c */
-int armpmu_read_wiring(struct platform_device *pdev, bool generic, struct cpumask *cpus, int *irqs);
+/* overflow.c */
+void armpmu_cpu_handle_overflow(struct armpmu_cpu *cpu, unsigned long overflowed);
+void armpmu_cpu_arm_poll(struct armpmu_cpu *cpu);
+enum hrtimer_restart armpmu_cpu_poll(struct hrtimer *timer);
+
+/* irq.c */
+int armpmu_request_cpu_irq(struct armpmu_cpu *cpu);
+void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu);
+void armpmu_disable_cpu_irq(struct armpmu_cpu *cpu);
+void armpmu_cpu_irq_work(struct irq_work *work);
+
+/* event.c */
+int armpmu_cpu_event_init(struct perf_event *event);
+void armpmu_find_cycles(struct armpmu_cpu_pmu *pmu);
+
+/* sched.c */
+void armpmu_cpu_init_pmu(struct pmu *pmu);
+
+/* probe.c */
+struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu_desc *desc,
+				     const struct cpumask *cpus, const int *irqs);
+int armpmu_add_this_cpu(struct armpmu_cpu_pmu *pmu);
+
+/* acpi.c */
+int armpmu_read_madt(struct platform_device *pdev, struct cpumask *cpus, int *irqs);
 
 #endif /* _ARMPMU_CPU_H */

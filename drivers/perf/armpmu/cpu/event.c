@@ -70,17 +70,15 @@ static int armpmu_cpu_configure(struct armpmu_cpu_pmu *pmu, const struct perf_ev
 		return ret;
 	if (pmu->desc.has_filters) {
 		config->filter |= exclusion.filter;
-		own->world = exclusion.world;
+		own->exclude_mode = exclusion.mode;
 	}
 
 	own->samples = attr->sample_period;
 	/* KVM rewrites a selector that it switches through 32 bits, and so drops a threshold. */
 	own->cacheable = !config->paired && !config->uses_shared && !config->filter2 &&
-			 !config->user_width && !(own->world && upper_32_bits(config->filter));
+			 !config->user_width &&
+			 (own->exclude_mode == ARMPMU_UNSWITCHED || !upper_32_bits(config->filter));
 	own->plain = own->cacheable && !own->samples;
-	if (own->plain && pmu->desc.has_filters && own->world == ARMPMU_UNSWITCHED &&
-	    armpmu_counts_only_el0(exclusion.filter, armpmu_mode()))
-		own->world = ARMPMU_USER_ONLY;
 	return 0;
 }
 
@@ -108,52 +106,15 @@ static int armpmu_cpu_accept(struct armpmu_cpu_pmu *pmu, struct perf_event *even
 					 armpmu_cpu_of(pmu, event->cpu)->banks);
 }
 
-/*
- * Anything may have written the registers since the last event, so a new one
- * has them set up afresh. Not so the copies that a fork makes, nor the events
- * that KVM makes whenever its guest programs a counter: there are too many.
- */
-static void armpmu_distrust_registers(struct armpmu_cpu_pmu *pmu, struct perf_event *event)
-{
-	int n;
-
-	if (event->parent || (IS_ENABLED(CONFIG_KVM) && armpmu_runs_a_vcpu()))
-		return;
-	for_each_cpu(n, event->cpu < 0 ? &pmu->core.pmu.supported_cpus : cpumask_of(event->cpu))
-		WRITE_ONCE(armpmu_cpu_of(pmu, n)->stale, true);
-}
-
-static bool armpmu_is_coasting(int n, void *pmu)
-{
-	/* Our own event has left. Any other that is changing this has its own close to come. */
-	return data_race(armpmu_coasting(armpmu_cpu_of(pmu, n)));
-}
-
-static void armpmu_stop_coasting(void *pmu)
-{
-	struct armpmu_cpu *cpu = armpmu_this_cpu(pmu);
-
-	guard(armpmu_busy)(cpu);
-	armpmu_hold(cpu);
-	armpmu_close_gate(cpu);
-	armpmu_release(cpu);
-}
-
 static void armpmu_cpu_destroy(struct perf_event *event)
 {
-	struct armpmu_cpu_pmu *pmu = to_armpmu_cpu_pmu(event->pmu);
-
-	/* In a guest, a running counter takes up one of the host's. A fork's copies go first. */
-	if (armpmu_cpu_event(event)->world == ARMPMU_USER_ONLY && !event->parent)
-		on_each_cpu_cond_mask(armpmu_is_coasting, armpmu_stop_coasting, pmu, true,
-				      &pmu->core.pmu.supported_cpus);
 	/* If this was its task's last event, perf will not call the PMU at the next task switch. */
 	if (READ_ONCE(armpmu_user_access) && event->ctx)
 		armpmu_revoke_from(event->ctx);
 	kfree(armpmu_cpu_event(event));
 }
 
-/* -ENOENT makes perf try the next PMU. */
+/* This runs before perf checks permissions, so it touches no CPU. -ENOENT tries the next PMU. */
 int armpmu_cpu_event_init(struct perf_event *event)
 {
 	struct armpmu_cpu_pmu *pmu = to_armpmu_cpu_pmu(event->pmu);
@@ -179,10 +140,8 @@ int armpmu_cpu_event_init(struct perf_event *event)
 		return ret;
 	}
 
-	armpmu_distrust_registers(pmu, event);
 	if (own->config.user_width)
 		event->hw.flags |= PERF_EVENT_FLAG_USER_READ_CNT;
-	event->hw.idx = 0;
 	event->destroy = armpmu_cpu_destroy;
 	return 0;
 }

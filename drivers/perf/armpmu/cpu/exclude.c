@@ -10,7 +10,7 @@
 #include "cpu.h"
 
 /*
- * The filter is the one that holds while the host runs. The bits are the same in
+ * The filter is the one that applies while the host runs. The bits are the same in
  * PMUv2 and PMUv3. Documentation/admin-guide/perf/armpmu/exclusion.rst has the table.
  */
 struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enum armpmu_mode mode)
@@ -37,18 +37,11 @@ struct armpmu_exclusion armpmu_exclusion(const struct perf_event_attr *attr, enu
 	return (struct armpmu_exclusion) {
 		.filter = (el0 ? 0 : ARMV8_PMU_EXCLUDE_EL0) | (el1 ? 0 : ARMV8_PMU_EXCLUDE_EL1) |
 			  (el2 ? ARMV8_PMU_INCLUDE_EL2 : 0),
-		.world = !switched ? ARMPMU_UNSWITCHED :
+		.mode = !switched ? ARMPMU_UNSWITCHED :
 			host ? ARMPMU_HOST_ONLY : ARMPMU_GUEST_ONLY,
 	};
 }
 EXPORT_SYMBOL_IF_KUNIT(armpmu_exclusion);
-
-/* A guest may ask for EL2, but its host shows it none of that. */
-bool armpmu_counts_only_el0(u32 filter, enum armpmu_mode mode)
-{
-	return (filter & ARMV8_PMU_EXCLUDE_EL1) &&
-	       (mode == ARMPMU_GUEST || !(filter & ARMV8_PMU_INCLUDE_EL2));
-}
 
 enum armpmu_mode armpmu_mode(void)
 {

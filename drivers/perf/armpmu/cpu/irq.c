@@ -86,14 +86,17 @@ static void armpmu_note_unhandled(struct armpmu_cpu *cpu)
 	if (++cpu->unhandled < ARMPMU_STUCK_COUNT)
 		return;
 
-	/* Disabling a line takes its lock, which an NMI may have interrupted the holder of. */
+	/*
+	 * genirq cannot disable a line from an NMI: every function for that takes desc->lock,
+	 * which the interrupted code may hold. Nor can irq_work run while the NMI keeps firing.
+	 */
 	if (line->chip->irq_mask)
 		line->chip->irq_mask(line);
 	cpu->irq_health = ARMPMU_IRQ_STUCK;
 	irq_work_queue(&cpu->work);
 }
 
-/* A stuck SPI may be another CPU's, wrongly wired, whose own proof was then a coincidence. */
+/* A stuck SPI may be another CPU's, wrongly wired, whose own test then passed by coincidence. */
 static void armpmu_doubt_other_lines(void)
 {
 	int n;
@@ -107,8 +110,8 @@ static void armpmu_doubt_other_lines(void)
 	}
 }
 
-/* The irq_work finishes what armpmu_note_unhandled() has begun. */
-void armpmu_give_up_stuck_irq(struct armpmu_cpu *cpu)
+/* Tell genirq about a line that armpmu_note_unhandled() has masked. */
+static void armpmu_disable_stuck_line(struct armpmu_cpu *cpu)
 {
 	if (cpu->irq_health != ARMPMU_IRQ_STUCK || !cpu->irq_enabled)
 		return;
@@ -119,23 +122,38 @@ void armpmu_give_up_stuck_irq(struct armpmu_cpu *cpu)
 		 cpu->core->pmu.pmu.name, cpu->number);
 }
 
-static irqreturn_t armpmu_serve_irq(struct armpmu_cpu *cpu)
+/* Do what could not be done in an NMI, or under perf's locks. */
+void armpmu_cpu_irq_work(struct irq_work *work)
+{
+	struct armpmu_cpu *cpu = container_of(work, struct armpmu_cpu, work);
+	unsigned long overflowed;
+
+	armpmu_disable_stuck_line(cpu);
+
+	guard(armpmu_busy)(cpu);
+	/* Detect an unbalanced perf_pmu_disable(). A balanced one keeps interrupts off. */
+	if (cpu->disable_count)
+		armpmu_report(cpu->core, ARMPMU_LEFT_DISABLED);
+
+	overflowed = atomic_long_xchg(&cpu->deferred, 0);
+	if (overflowed)
+		armpmu_cpu_handle_overflow(cpu, overflowed);
+	armpmu_cpu_arm_poll(cpu);
+}
+
+/* A CPU that runs this has power, so the flags are acknowledged even if cpu->down is set. */
+static irqreturn_t armpmu_handle_irq(struct armpmu_cpu *cpu)
 {
 	u64 overflowed, start = sched_clock();
 	bool was_busy = cpu->busy;
 
-	if (cpu->down)
-		return IRQ_NONE;
-
 	armpmu_set_busy(cpu, true);
 	overflowed = cpu->core->ops.overflow(&cpu->core->pmu);
-	if (overflowed && unlikely(was_busy || cpu->holds)) {
-		/* Only an NMI gets here: it has come in the middle of a change. */
-		atomic64_or(overflowed, &cpu->deferred);
-		irq_work_queue(&cpu->work);
-	} else if (overflowed) {
-		armpmu_cpu_service(cpu, overflowed);
-	}
+	/* An NMI can arrive while the counters are being changed. */
+	if (overflowed && unlikely(was_busy || cpu->disable_count))
+		armpmu_cpu_defer(cpu, overflowed);
+	else if (overflowed)
+		armpmu_cpu_handle_overflow(cpu, overflowed);
 	armpmu_set_busy(cpu, was_busy);
 	if (!overflowed)
 		return IRQ_NONE;
@@ -149,7 +167,7 @@ static irqreturn_t armpmu_own_irq(int irq, void *data)
 {
 	struct armpmu_cpu *cpu = data;
 
-	if (armpmu_serve_irq(cpu) == IRQ_NONE) {
+	if (armpmu_handle_irq(cpu) == IRQ_NONE) {
 		armpmu_note_unhandled(cpu);
 		return IRQ_NONE;
 	}
@@ -170,7 +188,7 @@ static irqreturn_t armpmu_shared_irq(int irq, void *data)
 	struct armpmu_cpu *cpu = armpmu_this_cpu(pmu);
 	unsigned int next;
 
-	if (cpu && cpu->irq && armpmu_serve_irq(cpu) == IRQ_HANDLED)
+	if (cpu && cpu->irq && cpu->present && armpmu_handle_irq(cpu) == IRQ_HANDLED)
 		return IRQ_HANDLED;
 
 	next = cpumask_next_and(smp_processor_id(), cpus, cpu_online_mask);

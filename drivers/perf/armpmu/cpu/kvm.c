@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tell KVM which counters to switch at guest entry and exit: once a hold, not once an event. */
+/* Tell KVM which counters to switch at guest entry and exit: once for each pmu_enable. */
 
 #include <linux/kvm_host.h>
 
 #include "cpu.h"
-
-bool armpmu_runs_a_vcpu(void)
-{
-	return kvm_get_running_vcpu();
-}
 
 /* With VHE, KVM puts a guest's filters in the selectors for as long as its vCPU is loaded. */
 static __always_inline struct kvm_vcpu *armpmu_loaded_vcpu(void)
@@ -31,22 +26,21 @@ void armpmu_resync_kvm(void)
  */
 static noinline void armpmu_change_under_a_guest(struct armpmu_cpu *cpu)
 {
-	u64 left = (cpu->told_kvm[ARMPMU_HOST_ONLY] & ~cpu->counting[ARMPMU_HOST_ONLY]) |
-		   (cpu->told_kvm[ARMPMU_GUEST_ONLY] & ~cpu->counting[ARMPMU_GUEST_ONLY]);
+	unsigned long left = (cpu->kvm_host & ~cpu->counting[ARMPMU_HOST_ONLY]) |
+			     (cpu->kvm_guest & ~cpu->counting[ARMPMU_GUEST_ONLY]);
 
+	cpu->cached &= ~left;
 	for (; left; left &= left - 1) {
-		struct armpmu_slot *slot = &cpu->slots[__ffs64(left)];
+		struct armpmu_slot *slot = &cpu->slots[__ffs(left)];
 
 		if (slot->state == ARMPMU_COUNTING)
 			cpu->core->ops.select(&cpu->core->pmu, &slot->counter);
-		else
-			armpmu_cpu_forget(slot);
 	}
 	armpmu_resync_kvm();
 }
 
 /* kvm_set_pmu_events() would only work out again, event by event, what the masks say. */
-void armpmu_tell_kvm(struct armpmu_cpu *cpu)
+void armpmu_update_kvm(struct armpmu_cpu *cpu)
 {
 	struct kvm_pmu_events *switched;
 
@@ -54,10 +48,8 @@ void armpmu_tell_kvm(struct armpmu_cpu *cpu)
 		armpmu_change_under_a_guest(cpu);
 
 	switched = kvm_get_pmu_events();
-	cpu->told_kvm[ARMPMU_HOST_ONLY] = cpu->counting[ARMPMU_HOST_ONLY];
-	cpu->told_kvm[ARMPMU_GUEST_ONLY] = cpu->counting[ARMPMU_GUEST_ONLY];
-	*switched = (struct kvm_pmu_events){
-		.events_host = cpu->told_kvm[ARMPMU_HOST_ONLY],
-		.events_guest = cpu->told_kvm[ARMPMU_GUEST_ONLY],
-	};
+	cpu->kvm_host = cpu->counting[ARMPMU_HOST_ONLY];
+	cpu->kvm_guest = cpu->counting[ARMPMU_GUEST_ONLY];
+	switched->events_host = cpu->kvm_host;
+	switched->events_guest = cpu->kvm_guest;
 }

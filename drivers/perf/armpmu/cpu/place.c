@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find a counter for an event that cannot simply return to the one that it left. */
 
-#include "cpu.h"
+#include "counter.h"
 
 static void armpmu_move(struct armpmu_cpu *cpu, struct armpmu_slot *from, struct armpmu_slot *to)
 {
@@ -10,9 +10,10 @@ static void armpmu_move(struct armpmu_cpu *cpu, struct armpmu_slot *from, struct
 	struct armpmu_cpu_event *own = armpmu_cpu_event(event);
 
 	if (counting)
-		armpmu_cpu_stop_counter(cpu, from);
+		armpmu_cpu_stop_counter(cpu, own);
 	armpmu_vacate(from);
 	armpmu_reserve(to, event);
+	cpu->cached &= ~to->bits;
 	own->slot = to;
 	if (counting)
 		armpmu_cpu_start_counter(cpu, own);
@@ -44,8 +45,8 @@ static void armpmu_free_a_pair(struct armpmu_cpu *cpu, const struct armpmu_confi
 }
 
 /*
- * @first is the first counter of its bank that fits. Prefer one that holds the
- * event already, and then one that holds nothing for another event to come back to.
+ * @first is the first counter of its bank that fits. Prefer one that is programmed
+ * for the event already, and then one that is not programmed for another.
  */
 static int armpmu_best_of_bank(struct armpmu_cpu *cpu, const struct armpmu_config *config,
 			       int first)
@@ -56,9 +57,9 @@ static int armpmu_best_of_bank(struct armpmu_cpu *cpu, const struct armpmu_confi
 	for (int i = first; i < bank->first + bank->count; i++) {
 		if (!armpmu_fits(cpu->core, bank, cpu->taken, config, i))
 			continue;
-		if (armpmu_caches(&cpu->slots[i], config))
+		if (armpmu_is_cached(cpu, &cpu->slots[i], config))
 			return i;
-		if (cpu->slots[best].state == ARMPMU_CACHED && cpu->slots[i].state == ARMPMU_FREE)
+		if ((cpu->cached & cpu->slots[best].bits) && !(cpu->cached & cpu->slots[i].bits))
 			best = i;
 	}
 	return best;
@@ -82,6 +83,7 @@ bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
 	/* With rules of the backend's own, the counters of a bank are not interchangeable. */
 	bool any_will_do = !core->ops.place;
 	struct armpmu_slot *slot;
+	bool cached;
 	int index;
 
 	index = armpmu_place(core, cpu->banks, cpu->taken, config);
@@ -90,23 +92,24 @@ bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
 		index = armpmu_place(core, cpu->banks, cpu->taken, config);
 	}
 
-	/* Either may be a sign that perf has lost a pmu_enable. The irq_work can tell. */
-	if (READ_ONCE(cpu->stale) || (index < 0 && event->group_leader->attr.pinned))
+	/* Either may come of an unbalanced perf_pmu_disable(), which the irq_work detects. */
+	if (cpu->tick != jiffies || (index < 0 && event->group_leader->attr.pinned))
 		irq_work_queue(&cpu->work);
 	if (index < 0)
 		return false;
 	slot = &cpu->slots[any_will_do ? armpmu_best_of_bank(cpu, config, index) : index];
 
+	/* An event's first add always programs the counter. */
+	cached = own->slot && own->cacheable && armpmu_is_cached(cpu, slot, config);
+	armpmu_reserve(slot, event);
+	if (!cached)
+		cpu->cached &= ~slot->bits;
+	own->slot = slot;
+
 	/* An event that had to make do with a later bank tries for its first one each time. */
 	if (own->cacheable && any_will_do && armpmu_is_first_bank(cpu, config, slot->bank))
-		own->returns_to = cpu;
+		own->last_cpu = cpu;
 	else
-		own->returns_to = NULL;
-	own->slot = slot;
-	event->hw.idx = slot->counter.index;
-	if (own->cacheable && armpmu_caches(slot, config))
-		armpmu_take_cached(own, event);
-	else
-		armpmu_reserve(slot, event);
+		own->last_cpu = NULL;
 	return true;
 }

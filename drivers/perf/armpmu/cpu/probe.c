@@ -8,11 +8,13 @@
 #include <linux/cpuhotplug.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
-#include <linux/suspend.h>
 
-#include "cpu.h"
+#include "counter.h"
 
-/* The arm_pmu core keeps its own state on 32-bit Arm. Its ACPI code is never built beside us. */
+/*
+ * The PMU must be reset before the CPU takes interrupts, and no dynamic state is that
+ * early. This one belongs to arm_pmu_acpi.c, which cpu/ replaces and is never built with.
+ */
 #define ARMPMU_HOTPLUG_STATE	CPUHP_AP_PERF_ARM_ACPI_STARTING
 
 DEFINE_PER_CPU(struct armpmu_cpu *, armpmu_claimed);
@@ -23,11 +25,9 @@ static void armpmu_identify_cpu(struct armpmu_cpu *cpu)
 	struct armpmu_cpu_pmu *pmu = armpmu_pmu_of(cpu);
 	struct arm_pmu *arm_pmu = &pmu->core.pmu;
 
-	cpu->identified = true;
 	if (pmu->desc.identify_cpu && !pmu->desc.identify_cpu(arm_pmu, cpu->banks)) {
 		dev_warn(arm_pmu->dev, "CPU %d lacks the PMU that \"compatible\" names\n",
 			 cpu->number);
-		cpu->down |= ARMPMU_DOWN_FOR_GOOD;
 		memset(cpu->banks, 0, sizeof(cpu->banks));
 		return;
 	}
@@ -44,31 +44,42 @@ static void armpmu_identify_cpu(struct armpmu_cpu *cpu)
 			clear_bit(smallest->first + --smallest->count, arm_pmu->cntr_mask);
 	}
 	armpmu_init_slots(cpu->slots, cpu->taken, cpu->banks);
+	cpu->present = true;
 }
 
 /*
  * Make the cycle counter overflow, since not every PMU has PMOVSSET. If the line
- * works, its interrupt says so and closes the gate, and no timer is ever needed.
+ * works, the handler notes that and stops the counter, and no timer is ever needed.
  */
-static void armpmu_prove_irq(struct armpmu_cpu *cpu)
+static void armpmu_test_irq(struct armpmu_cpu *cpu)
 {
 	const struct armpmu_config *cycles = &armpmu_pmu_of(cpu)->cycles;
 	struct armpmu_core *core = cpu->core;
 	int index = armpmu_place(core, cpu->banks, cpu->taken, cycles);
 	struct armpmu_counter counter;
 
-	if (cpu->irq_health != ARMPMU_IRQ_UNPROVEN || cpu->irq_shared || cpu->holds ||
-	    cpu->gate_open || index < 0)
+	if (cpu->irq_health != ARMPMU_IRQ_UNPROVEN || cpu->irq_shared || cpu->down ||
+	    cpu->disable_count || armpmu_counting(cpu) || index < 0)
 		return;
 
 	counter = cpu->slots[index].counter;
 	counter.config = *cycles;
 	core->ops.select(&core->pmu, &counter);
 	core->ops.write(&core->pmu, &counter, U64_MAX);
-	cpu->enabled = BIT_ULL(index);
+	armpmu_cpu_global_enable(cpu);
+	cpu->enabled = BIT(index);
 	core->ops.commit(&core->pmu, cpu->enabled, 0);
-	core->ops.enable(&core->pmu, true);
-	cpu->gate_open = true;
+}
+
+static void armpmu_change_power(struct armpmu_cpu *cpu, enum armpmu_down reason, bool down)
+{
+	guard(armpmu_busy)(cpu);
+	armpmu_cpu_check_tick(cpu);
+	armpmu_cpu_disable(cpu);
+	armpmu_cpu_set_down(cpu, reason, down);
+	/* In suspend, a task that reads its own counters may be the current one. */
+	armpmu_sync_user_access(cpu);
+	armpmu_cpu_enable(cpu);
 }
 
 static int armpmu_cpu_starting(unsigned int n, struct hlist_node *node)
@@ -81,13 +92,14 @@ static int armpmu_cpu_starting(unsigned int n, struct hlist_node *node)
 
 	/* At registration this runs in a thread. */
 	guard(irqsave)();
-	if (!cpu->identified)
+	if (!cpu->present)
 		armpmu_identify_cpu(cpu);
-	scoped_guard(armpmu_busy, cpu)
-		armpmu_cpu_set_down(cpu, ARMPMU_DOWN_OFFLINE, false);
+	if (!cpu->present)
+		return 0;
+	armpmu_change_power(cpu, ARMPMU_DOWN_OFFLINE, false);
 	armpmu_enable_cpu_irq(cpu);
 	scoped_guard(armpmu_busy, cpu)
-		armpmu_prove_irq(cpu);
+		armpmu_test_irq(cpu);
 	return 0;
 }
 
@@ -96,13 +108,12 @@ static int armpmu_cpu_dying(unsigned int n, struct hlist_node *node)
 	struct armpmu_cpu_pmu *pmu = hlist_entry(node, struct armpmu_cpu_pmu, hotplug);
 	struct armpmu_cpu *cpu = armpmu_cpu_of(pmu, n);
 
-	if (!cpu)
+	if (!cpu || !cpu->present)
 		return 0;
 
 	guard(irqsave)();
 	armpmu_disable_cpu_irq(cpu);
-	scoped_guard(armpmu_busy, cpu)
-		armpmu_cpu_set_down(cpu, ARMPMU_DOWN_OFFLINE, true);
+	armpmu_change_power(cpu, ARMPMU_DOWN_OFFLINE, true);
 	/* It would go on as another CPU's timer, and read that CPU's registers. */
 	hrtimer_cancel(&cpu->timer);
 	return 0;
@@ -116,8 +127,7 @@ static int armpmu_idle_notify(struct notifier_block *block, unsigned long action
 	    (action != CPU_PM_ENTER && action != CPU_PM_EXIT && action != CPU_PM_ENTER_FAILED))
 		return NOTIFY_DONE;
 
-	guard(armpmu_busy)(cpu);
-	armpmu_cpu_set_down(cpu, ARMPMU_DOWN_IDLE, action == CPU_PM_ENTER);
+	armpmu_change_power(cpu, ARMPMU_DOWN_IDLE, action == CPU_PM_ENTER);
 	return NOTIFY_OK;
 }
 
@@ -143,28 +153,35 @@ static int armpmu_follow_cpus(struct armpmu_cpu_pmu *pmu)
 	return devm_add_action_or_reset(pmu->core.pmu.dev, armpmu_ignore_cpus, pmu);
 }
 
-struct armpmu_call {
-	struct armpmu_cpu_pmu *pmu;
-	enum armpmu_down reason;
-	bool down;
-};
-
-static void armpmu_set_down_here(void *data)
+static void armpmu_shut_down_here(void *pmu)
 {
-	struct armpmu_call *call = data;
-	struct armpmu_cpu *cpu = armpmu_this_cpu(call->pmu);
-
-	guard(armpmu_busy)(cpu);
-	armpmu_cpu_set_down(cpu, call->reason, call->down);
+	armpmu_change_power(armpmu_this_cpu(pmu), ARMPMU_DOWN_FOR_GOOD, true);
 }
 
+static void armpmu_resume_here(void *data)
+{
+	struct armpmu_cpu_pmu *pmu = data;
+	struct armpmu_cpu *cpu = armpmu_this_cpu(pmu);
+
+	/* jiffies stand still in suspend. */
+	guard(armpmu_busy)(cpu);
+	armpmu_cpu_expire(cpu);
+
+	/* So do the poll and SPIs. A flag that is still set may stand for several wraps. */
+	if (armpmu_counting(cpu) && pmu->desc.peek_overflow &&
+	    (pmu->desc.peek_overflow(&pmu->core.pmu) & armpmu_counting(cpu)))
+		armpmu_report(&pmu->core, ARMPMU_READ_TOO_LATE);
+}
+
+/* In suspend a CPU counts on, until hotplug or the idle notifier takes it down. */
 static void armpmu_set_down_everywhere(struct armpmu_core *core, enum armpmu_down reason, bool down)
 {
-	struct armpmu_call call = { to_armpmu_cpu_pmu(&core->pmu.pmu), reason, down };
+	struct armpmu_cpu_pmu *pmu = to_armpmu_cpu_pmu(&core->pmu.pmu);
 
-	/* In deeper sleep a CPU counts until hotplug or the idle notifier takes it down. */
-	if (reason != ARMPMU_DOWN_ASLEEP || pm_suspend_target_state == PM_SUSPEND_TO_IDLE)
-		on_each_cpu_mask(&core->pmu.supported_cpus, armpmu_set_down_here, &call, true);
+	if (reason == ARMPMU_DOWN_FOR_GOOD)
+		on_each_cpu_mask(&core->pmu.supported_cpus, armpmu_shut_down_here, pmu, true);
+	else if (!down)
+		on_each_cpu_mask(&core->pmu.supported_cpus, armpmu_resume_here, pmu, true);
 }
 
 /* This runs on the CPU itself, where its events cannot go away. */
@@ -178,8 +195,6 @@ static void armpmu_show_here(void *data)
 	if (cpu->irq_health != ARMPMU_IRQ_NONE)
 		seq_printf(file, " %d%s", cpu->irq, cpu->irq_is_nmi ? " (NMI)" : "");
 	armpmu_show_overflow(file, cpu->irq_health, &cpu->timer, pmu->poll_ns);
-	if (armpmu_coasting(cpu))
-		seq_printf(file, "  running for no event: %#llx\n", armpmu_coasting(cpu));
 	armpmu_for_each_slot(slot, cpu)
 		armpmu_show_slot(file, slot);
 }
@@ -234,8 +249,7 @@ static struct armpmu_cpu *armpmu_create_cpu(struct armpmu_cpu_pmu *pmu, int n)
 	cpu->nr_slots = nr_slots;
 	cpu->taken = (void *)cpu + size;
 	cpu->down = ARMPMU_DOWN_OFFLINE;
-	cpu->holds = 1;
-	cpu->work = IRQ_WORK_INIT_HARD(armpmu_cpu_work);
+	cpu->work = IRQ_WORK_INIT_HARD(armpmu_cpu_irq_work);
 	hrtimer_setup(&cpu->timer, armpmu_cpu_poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	memcpy(cpu->banks, pmu->largest, sizeof(cpu->banks));
 	/* Only KUnit's fake finds the CPU claimed, because it runs beside the real PMU. */
@@ -290,10 +304,11 @@ static int armpmu_describe(struct armpmu_cpu_pmu *pmu)
 	if (ret)
 		return ret;
 
-	if (!ops->write || !ops->select || !ops->commit || !ops->enable || !ops->overflow ||
-	    !ops->reset)
+	if (!ops->write || !ops->select || !ops->commit || !ops->overflow || !ops->reset)
 		return armpmu_bad_desc(core,
-				       "ops: a CPU PMU needs write, select, commit, enable, overflow and reset\n");
+				       "ops: a CPU PMU needs write, select, commit, overflow and reset\n");
+	if (core->nr_slots > BITS_PER_LONG)
+		return armpmu_bad_desc(core, "banks: a CPU's counters must fit one register\n");
 	if (desc->overflow != ARMPMU_WRAPS ||
 	    (desc->flags & (ARMPMU_ANY_CLEARS | ARMPMU_WRITES_ZERO)))
 		return armpmu_bad_desc(core,
@@ -368,45 +383,6 @@ struct arm_pmu *armpmu_register_cpus(struct device *dev, const struct armpmu_cpu
 	return ret ? ERR_PTR(ret) : &pmu->core.pmu;
 }
 EXPORT_SYMBOL_IF_KUNIT(armpmu_register_cpus);
-
-/**
- * devm_armpmu_register_cpu() - Register the CPU PMU that firmware describes
- * @pdev: The device of a node, or an %ARMPMU_ACPI_DEVICE. Its driver is built in,
- *	and never unbinds.
- * @desc: The description.
- *
- * Return: Zero, or a negative errno after logging the cause.
- */
-int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc)
-{
-	int *irqs __free(kfree) = kcalloc(nr_cpu_ids, sizeof(*irqs), GFP_KERNEL);
-	struct cpumask *cpus __free(kfree) = kzalloc(cpumask_size(), GFP_KERNEL);
-	struct arm_pmu *pmu;
-	int ret;
-
-	if (!irqs || !cpus)
-		return -ENOMEM;
-
-	if (IS_ENABLED(CONFIG_ACPI) && !strcmp(pdev->name, ARMPMU_ACPI_DEVICE))
-		ret = armpmu_read_madt(pdev, cpus, irqs);
-	else
-		ret = armpmu_read_wiring(pdev, desc->any_cpu, cpus, irqs);
-	if (ret)
-		return ret;
-	if (cpumask_empty(cpus)) {
-		dev_info(&pdev->dev, "other PMU nodes serve all CPUs of this PPI\n");
-		return 0;
-	}
-
-	pmu = armpmu_register_cpus(&pdev->dev, desc, cpus, irqs);
-	if (IS_ERR(pmu))
-		return PTR_ERR(pmu);
-
-	/* This comes last, because KVM cannot forget a PMU. */
-	if (IS_ENABLED(CONFIG_KVM))
-		kvm_host_pmu_init(pmu);
-	return 0;
-}
 
 static int __init armpmu_cpu_init(void)
 {

@@ -2,7 +2,7 @@
 /* Let a task read its counters directly, and nothing that other tasks left in them. */
 
 #include "../core/perf.h"
-#include "cpu.h"
+#include "counter.h"
 
 int armpmu_user_access __read_mostly;
 
@@ -15,7 +15,7 @@ int armpmu_user_access __read_mostly;
 unsigned int armpmu_user_width(const struct perf_event *event)
 {
 	if (!(event->hw.flags & PERF_EVENT_FLAG_USER_READ_CNT) ||
-	    event->pmu->event_init != armpmu_cpu_event_init)
+	    event->pmu->event_idx != armpmu_user_index)
 		return 0;
 	return armpmu_config_of(event)->user_width;
 }
@@ -33,10 +33,10 @@ static void armpmu_wipe(struct armpmu_cpu *cpu, struct armpmu_slot *slot)
 
 	if (slot->state != ARMPMU_COUNTING) {
 		cpu->core->ops.write(&cpu->core->pmu, &slot->counter, 0);
-		armpmu_cpu_forget(slot);
+		cpu->cached &= ~slot->bits;
 	} else if (armpmu_cpu_event(slot->event)->plain) {
 		/* Every other kind is loaded whenever it starts. */
-		armpmu_cpu_collect(cpu, slot, false);
+		armpmu_cpu_update(cpu, armpmu_cpu_event(slot->event));
 		armpmu_cpu_load(cpu, slot);
 	}
 }
@@ -55,10 +55,9 @@ void armpmu_set_user_access(struct armpmu_cpu *cpu)
 	 */
 	open = READ_ONCE(armpmu_user_access) && task && task->nr_user &&
 	       armpmu_perf_context(&cpu->core->pmu.pmu, cpu->number)->task_epc;
-	if (cpu->down || !desc->open_to_user || (!open && !cpu->reader))
+	if (cpu->down || !desc->open_to_user || (!open && !cpu->user_ctx))
 		return;
 
-	armpmu_close_gate(cpu);
 	armpmu_for_each_slot(slot, cpu) {
 		if (open)
 			armpmu_wipe(cpu, slot);
@@ -67,7 +66,7 @@ void armpmu_set_user_access(struct armpmu_cpu *cpu)
 	}
 
 	desc->open_to_user(&cpu->core->pmu, open, counters);
-	WRITE_ONCE(cpu->reader, open ? task : NULL);
+	WRITE_ONCE(cpu->user_ctx, open ? task : NULL);
 }
 
 static void armpmu_revoke_here(void *data)
@@ -75,9 +74,9 @@ static void armpmu_revoke_here(void *data)
 	struct armpmu_cpu *cpu = data;
 
 	guard(armpmu_busy)(cpu);
-	armpmu_hold(cpu);
+	armpmu_cpu_disable(cpu);
 	armpmu_sync_user_access(cpu);
-	armpmu_release(cpu);
+	armpmu_cpu_enable(cpu);
 }
 
 /* Have each CPU on which @task can read counters look again. NULL stands for any task. */
@@ -87,9 +86,9 @@ void armpmu_revoke_from(struct perf_event_context *task)
 
 	for_each_possible_cpu(n) {
 		struct armpmu_cpu *cpu = per_cpu(armpmu_claimed, n);
-		struct perf_event_context *reader = cpu ? READ_ONCE(cpu->reader) : NULL;
+		struct perf_event_context *ctx = cpu ? READ_ONCE(cpu->user_ctx) : NULL;
 
-		if (reader && (!task || reader == task))
+		if (ctx && (!task || ctx == task))
 			smp_call_function_single(n, armpmu_revoke_here, cpu, true);
 	}
 }

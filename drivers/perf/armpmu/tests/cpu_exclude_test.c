@@ -35,12 +35,12 @@ static bool should_count(const struct perf_event_attr *attr, enum armpmu_mode mo
 static bool does_count(struct armpmu_exclusion exclusion, enum armpmu_mode mode,
 		       const struct place *place)
 {
-	bool its_world = exclusion.world == (place->guest ? ARMPMU_GUEST_ONLY : ARMPMU_HOST_ONLY);
-	bool switched_in = place->guest && exclusion.world;
+	bool its_side = exclusion.mode == (place->guest ? ARMPMU_GUEST_ONLY : ARMPMU_HOST_ONLY);
+	bool switched_in = place->guest && exclusion.mode;
 
 	if (mode == ARMPMU_VHE_HOST && switched_in && place->el == 0)
-		return its_world;
-	if (mode != ARMPMU_VHE_HOST && exclusion.world && !its_world)
+		return its_side;
+	if (mode != ARMPMU_VHE_HOST && exclusion.mode && !its_side)
 		return false;
 
 	if (place->el == 2)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Random sequences over every kind of hardware. The reference knows nothing of
- * counters: an event is owed whatever matched it while it was scheduled and
+ * counters: an event must count whatever matched it while it was scheduled and
  * started, and the block had power. Meanwhile one event is read in the middle of
  * every op.
  */
@@ -30,7 +30,7 @@ MODULE_PARM_DESC(steps, "Steps of the property test on each kind of hardware");
 
 struct member {
 	struct perf_event *event;
-	u64 owed;
+	u64 expected;
 	bool stopped;
 };
 
@@ -53,7 +53,7 @@ struct run {
 	unsigned int checks;
 	int spare_cpu;
 	bool suspended;
-	/* The registers are being spoilt under running events, so no count is owed. */
+	/* The registers are being spoilt under running events, so any count will do. */
 	bool lawless;
 	/* A hash of what fitted, and of every count that was read. */
 	u64 outcome;
@@ -134,12 +134,12 @@ static void check(struct run *run, struct member *member)
 	u64 count = event_count(member->event);
 
 	if (run->lawless)
-		member->owed = count;
+		member->expected = count;
 	run->outcome = run->outcome * 31 + count;
-	KUNIT_ASSERT_EQ_MSG(run->test, count, member->owed,
+	KUNIT_ASSERT_EQ_MSG(run->test, count, member->expected,
 			    "config %#llx at step %u of seed %llu", member->event->attr.config,
 			    run->step, seed);
-	run->checks += !!member->owed;
+	run->checks += !!member->expected;
 }
 
 static struct member *random_member(struct run *run, struct group *group)
@@ -257,7 +257,7 @@ static void step_real_event(struct run *run, struct group *group)
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(run->test, run->real.event);
 }
 
-static void owe(struct member *member, enum fake_code code, u8 id, u64 count)
+static void expect(struct member *member, enum fake_code code, u8 id, u64 count)
 {
 	u64 config = member->event->attr.config;
 	u8 wanted = config, filter = config / FAKE_FILTER(1), shared = config / FAKE_SHARED(1);
@@ -266,7 +266,7 @@ static void owe(struct member *member, enum fake_code code, u8 id, u64 count)
 		return;
 	if (wanted == FAKE_CYCLES ||
 	    (wanted == code && (!filter || filter == id) && (!shared || shared == id)))
-		member->owed += count;
+		member->expected += count;
 }
 
 static void step_poll(struct run *run, struct group *group)
@@ -285,10 +285,10 @@ static void traffic(struct run *run, enum fake_code code, u8 id, u64 count)
 		return;
 
 	if (run->real.event)
-		owe(&run->real, code, id, count);
+		expect(&run->real, code, id, count);
 	for (struct group *group = run->groups; group < run->groups + MAX_GROUPS; group++) {
 		for (unsigned int i = 0; i < group->size && group->scheduled; i++)
-			owe(&group->members[i], code, id, count);
+			expect(&group->members[i], code, id, count);
 	}
 }
 
@@ -312,7 +312,8 @@ static void step_overflow(struct run *run, struct group *group)
 
 static void step_spurious_interrupt(struct run *run, struct group *group)
 {
-	if (run->fake->spec.nr_irqs)
+	/* A CPU that has no power runs no handler. */
+	if (run->fake->spec.nr_irqs && !(run->fake->spec.cpu && run->suspended))
 		fake_raise(run->fake, below(run, run->fake->spec.nr_irqs));
 }
 
@@ -460,6 +461,9 @@ static void make_history(struct run *run, bool close)
 	/* The core could keep no promise about registers that changed under running events. */
 	run->fake->broken_promise = NULL;
 	run->lawless = false;
+	/* A CPU PMU trusts its own writes until the next tick. */
+	if (run->fake->spec.cpu)
+		schedule_timeout_uninterruptible(1);
 }
 
 static u64 measure(struct run *run, u64 own_seed)
@@ -486,11 +490,8 @@ static void history_does_not_matter(struct kunit *test)
 				    "in round %u of seed %llu", round, seed);
 		fake_unregister(fresh->fake);
 
-		/* A CPU PMU relies on an event being opened, which is what perf does first. */
-		if (!used->fake->spec.cpu) {
-			make_history(used, false);
-			measure(used, ~own_seed);
-		}
+		make_history(used, false);
+		measure(used, ~own_seed);
 	}
 	KUNIT_EXPECT_GT(test, used->checks, steps / 100);
 }

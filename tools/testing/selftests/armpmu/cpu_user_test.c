@@ -271,7 +271,32 @@ TEST_F(user, direct_read_agrees_across_migrations)
 	EXPECT_EQ(reads, agreed);
 }
 
-/* The opening has the registers set up afresh at the next change, which is the disabling. */
+/* Many benchmarks ignore the page, and subtract two reads of the register. */
+TEST_F(user, bare_reads_span_a_task_switch)
+{
+	struct partner partner = partner_start(NULL);
+
+	stop_the_watchdog(&self->watchdog);
+	for (int wide = 0; wide < 2; wide++) {
+		struct reader reader = reader_start(CPU_CYCLES,
+						    CONFIG1_RDPMC | (wide ? CONFIG1_LONG : 0));
+		uint64_t count = perf_count(reader.fd), bare = read_counter(CYCLE_COUNTER);
+
+		hot_loop(40 * LOOP);
+		ASSERT_TRUE(partner_round(&partner));
+		hot_loop(2 * LOOP);
+		bare = read_counter(CYCLE_COUNTER) - bare;
+		count = perf_count(reader.fd) - count;
+
+		observed("%ju by the register, %ju by read()", (uintmax_t)bare, (uintmax_t)count);
+		EXPECT_GT(count, LOOP);
+		EXPECT_NEAR(count, bare, count / 100);
+		munmap(reader.page, getpagesize());
+		close(reader.fd);
+	}
+	partner_stop(&partner);
+}
+
 TEST_F(user, direct_read_outlasts_changes_to_other_events)
 {
 	struct reader reader = reader_start(INST_RETIRED, CONFIG1_RDPMC);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The core writes only what it believes to have changed. These try to make
- * that belief wrong; the tests of power, user access and KVM have the other ways.
+ * Within a tick, the core reuses what it has written to a counter. These try to make
+ * that wrong; the tests of power, user access and KVM have the other ways.
  */
+#include <signal.h>
 #include <sys/ioctl.h>
 
 #include "../kselftest_harness.h"
@@ -80,6 +81,47 @@ CPU_FIXTURE(filters, this_pmu_filters(), "a PMU with filters")
 TEST_F(filters, tasks_swap_selectors)
 {
 	take_turns(_metadata, ROUNDS);
+}
+
+static void long_loop(void)
+{
+	hot_loop(7 * LOOP);
+}
+
+/* An equal event takes the counter over from where it stands. */
+TEST_F(filters, task_counts_nothing_of_another)
+{
+	enum { NO_EVENT, SAME, WITH_KERNEL, SAMPLING, OTHERS };
+
+	for (int kind = 0; kind < OTHERS; kind++) {
+		struct perf_event_attr attr = kind == WITH_KERNEL ? instructions_event() :
+								    loop_event();
+		struct partner partner = partner_start(long_loop);
+		int own = must_open(loop_event(), 0, -1, -1), other;
+
+		attr.sample_period = kind == SAMPLING ? 3 * LOOP : 0;
+		other = must_open(attr, partner.pid, -1, -1);
+		ASSERT_TRUE(partner_round(&partner));
+		if (kind != NO_EVENT)
+			perf_enable(other);
+		perf_enable(own);
+		for (int round = 0; round < ROUNDS; round++) {
+			one_loop();
+			ASSERT_TRUE(partner_round(&partner));
+		}
+		perf_disable(own);
+
+		expect_count(_metadata, USER, perf_count(own), ROUNDS);
+		if (kind == WITH_KERNEL) {
+			EXPECT_GE(perf_count(other), ROUNDS * 7 * LOOP);
+		} else {
+			EXPECT_NEAR(kind == NO_EVENT ? 0 : ROUNDS * 7 * LOOP, perf_count(other),
+				    ROUNDS * ROUND_SLACK);
+		}
+		close(other);
+		close(own);
+		partner_stop(&partner);
+	}
 }
 
 /* A new event may even have the address of the one that was closed. */
@@ -224,6 +266,103 @@ TEST_F(module, counting_and_sampling_outlast_another_user_of_the_registers)
 		 (uintmax_t)before, samples);
 	EXPECT_NEAR(before, after, before / 10);
 	EXPECT_GE(samples, 100);
+}
+
+static void hundred_loops(void)
+{
+	hot_loop(100 * LOOP);
+}
+
+/* The measured task is asleep while the command runs, and for some ticks more. */
+static void count_after(struct __test_metadata *_metadata, const char *command)
+{
+	for (int with_kernel = 0; with_kernel < 2; with_kernel++) {
+		struct perf_event_attr attr = with_kernel ? instructions_event() : loop_event();
+		struct partner partner = partner_start(hundred_loops);
+		int fd = must_open(attr, partner.pid, -1, -1);
+		uint64_t before, after;
+
+		perf_enable(fd);
+		ASSERT_TRUE(partner_round(&partner));
+		sleep_ns(MSEC);
+		before = perf_count(fd);
+		ASSERT_EQ(0, system(command));
+		sleep_ns(30 * MSEC);
+		ASSERT_TRUE(partner_round(&partner));
+		after = perf_count(fd) - before;
+
+		observed("%ju for a loop of %d, %s the kernel", (uintmax_t)after, 100 * LOOP,
+			 with_kernel ? "with" : "without");
+		EXPECT_GE(after, 100 * LOOP);
+		EXPECT_LT(after, 100 * LOOP + (with_kernel ? 5 * LOOP : loop_slack(100 * LOOP)));
+		close(fd);
+		partner_stop(&partner);
+	}
+}
+
+TEST_F(module, sleeping_task_outlasts_a_module_that_stops_the_counters)
+{
+	count_after(_metadata, "modprobe armpmu_meddler && rmmod armpmu_meddler");
+}
+
+TEST_F(module, sleeping_task_outlasts_a_module_that_zeroes_the_counters)
+{
+	count_after(_metadata, "modprobe armpmu_meddler mode=start && rmmod armpmu_meddler");
+}
+
+CPU_FIXTURE(two_cpus, online_cpus() > 1 && this_pmu_filters(), "two CPUs with filters")
+
+static uint64_t calls_to_cpu_1(struct perf_event_attr attr, int expected)
+{
+	uint64_t calls = interrupts_on(1, "Function call");
+
+	for (int i = 0; i < 200; i++) {
+		int fd = perf_open(&attr, 0, -1, -1);
+
+		if ((fd < 0 ? fd : 0) != expected)
+			return UINT64_MAX;
+		close(fd);
+	}
+	return interrupts_on(1, "Function call") - calls;
+}
+
+TEST_F(two_cpus, opening_and_closing_interrupts_no_other_cpu)
+{
+	struct perf_event_attr attr = loop_event();
+	uint64_t accepted, refused;
+	int ready[2], status;
+	pid_t other;
+	char token;
+
+	ASSERT_EQ(0, pipe(ready));
+	other = fork();
+	if (!other) {
+		int fd;
+
+		move_to_cpu(1);
+		fd = must_open(loop_event(), 0, -1, -1);
+		close(ready[1]);
+		for (;;) {
+			count_loop(fd, LOOP / 100);
+			asm volatile("yield");
+		}
+	}
+	close(ready[1]);
+	ASSERT_EQ(0, read(ready[0], &token, 1));
+
+	accepted = calls_to_cpu_1(attr, 0);
+	/* perf refuses a clock that does not exist only after the PMU has accepted the event. */
+	attr.use_clockid = 1;
+	attr.clockid = -1;
+	refused = calls_to_cpu_1(attr, -EINVAL);
+	kill(other, SIGKILL);
+	waitpid(other, &status, 0);
+
+	observed("%ju calls to CPU 1; %ju when refused", (uintmax_t)accepted, (uintmax_t)refused);
+	EXPECT_EQ(SIGKILL, status);
+	/* The kernel may have reasons of its own. */
+	EXPECT_LT(accepted, 10);
+	EXPECT_LT(refused, 10);
 }
 
 TEST_HARNESS_MAIN

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a CPU PMU's node to its CPUs, and the interrupt of each. */
+/* From the firmware's description of a CPU PMU to its CPUs, and the interrupt of each. */
 
 #include <linux/ctype.h>
 #include <linux/irq.h>
 #include <linux/of.h>
+#include <linux/slab.h>
 
 #include "cpu.h"
 
@@ -20,7 +21,7 @@ static int armpmu_listed_cpu(struct device *dev, int entry)
 	return of_cpu_node_to_id(node);
 }
 
-static int armpmu_wire(struct device *dev, struct cpumask *cpus, int *irqs, int cpu, int irq)
+static int armpmu_claim(struct device *dev, struct cpumask *cpus, int *irqs, int cpu, int irq)
 {
 	struct armpmu_cpu *other = per_cpu(armpmu_claimed, cpu);
 
@@ -35,12 +36,12 @@ static int armpmu_wire(struct device *dev, struct cpumask *cpus, int *irqs, int 
 }
 
 /* One SPI, or none, for every CPU. */
-static int armpmu_wire_all(struct device *dev, struct cpumask *cpus, int *irqs, int irq)
+static int armpmu_claim_all(struct device *dev, struct cpumask *cpus, int *irqs, int irq)
 {
 	int cpu, ret;
 
 	for_each_possible_cpu(cpu) {
-		ret = armpmu_wire(dev, cpus, irqs, cpu, irq);
+		ret = armpmu_claim(dev, cpus, irqs, cpu, irq);
 		if (ret)
 			return ret;
 	}
@@ -72,16 +73,16 @@ static bool armpmu_other_node_fits(struct device *dev, int cpu)
 }
 
 /* Many trees give each core type a node, and all of them the same PPI without partitions. */
-static int armpmu_wire_ppi(struct platform_device *pdev, struct cpumask *cpus, int *irqs, int irq)
+static int armpmu_claim_ppi(struct platform_device *pdev, struct cpumask *cpus, int *irqs, int irq)
 {
-	const struct cpumask *wired;
-	int cpu, ret = platform_get_irq_affinity(pdev, 0, &wired);
+	const struct cpumask *affinity;
+	int cpu, ret = platform_get_irq_affinity(pdev, 0, &affinity);
 	bool partitioned;
 
 	if (ret < 0)
 		return dev_err_probe(&pdev->dev, ret, "cannot find the CPUs of \"interrupts\"\n");
-	partitioned = !cpumask_subset(cpu_possible_mask, wired);
-	cpumask_and(cpus, wired, cpu_possible_mask);
+	partitioned = !cpumask_subset(cpu_possible_mask, affinity);
+	cpumask_and(cpus, affinity, cpu_possible_mask);
 
 	for_each_cpu(cpu, cpus) {
 		if (per_cpu(armpmu_claimed, cpu) ||
@@ -132,8 +133,8 @@ static void armpmu_adopt_strays(struct device *dev, struct cpumask *cpus)
 }
 
 /* Interrupt n goes with entry n of the list, or with CPU n. A lone one is shared by all. */
-static int armpmu_wire_spis(struct platform_device *pdev, bool generic, struct cpumask *cpus,
-			    int *irqs, int nr_irqs, int nr_listed)
+static int armpmu_claim_spis(struct platform_device *pdev, bool generic, struct cpumask *cpus,
+			     int *irqs, int nr_irqs, int nr_listed)
 {
 	struct device *dev = &pdev->dev;
 
@@ -162,7 +163,7 @@ static int armpmu_wire_spis(struct platform_device *pdev, bool generic, struct c
 					     "\"interrupts\" has a PPI among several\n");
 		if (cpu == -ENODEV || cpu >= (int)nr_cpu_ids)
 			continue;
-		ret = cpu < 0 ? cpu : armpmu_wire(dev, cpus, irqs, cpu, irq);
+		ret = cpu < 0 ? cpu : armpmu_claim(dev, cpus, irqs, cpu, irq);
 		if (ret)
 			return ret;
 	}
@@ -177,7 +178,8 @@ static int armpmu_wire_spis(struct platform_device *pdev, bool generic, struct c
  * Fill in @cpus, and @irqs[cpu] for each of them that has an interrupt.
  * @cpus stays empty if other nodes with the same PPI serve them all.
  */
-int armpmu_read_wiring(struct platform_device *pdev, bool generic, struct cpumask *cpus, int *irqs)
+static int armpmu_read_of(struct platform_device *pdev, bool generic, struct cpumask *cpus,
+			  int *irqs)
 {
 	struct device *dev = &pdev->dev;
 	int nr_listed = max(of_count_phandle_with_args(dev->of_node, AFFINITY, NULL), 0);
@@ -189,11 +191,11 @@ int armpmu_read_wiring(struct platform_device *pdev, bool generic, struct cpumas
 	irq = nr_irqs == 1 ? platform_get_irq(pdev, 0) : 0;
 
 	if (irq && irq_is_percpu_devid(irq))
-		ret = armpmu_wire_ppi(pdev, cpus, irqs, irq);
+		ret = armpmu_claim_ppi(pdev, cpus, irqs, irq);
 	else if (nr_irqs <= 1 && !nr_listed)
-		ret = armpmu_wire_all(dev, cpus, irqs, irq);
+		ret = armpmu_claim_all(dev, cpus, irqs, irq);
 	else
-		ret = armpmu_wire_spis(pdev, generic, cpus, irqs, nr_irqs, nr_listed);
+		ret = armpmu_claim_spis(pdev, generic, cpus, irqs, nr_irqs, nr_listed);
 	if (ret)
 		return ret;
 
@@ -201,5 +203,44 @@ int armpmu_read_wiring(struct platform_device *pdev, bool generic, struct cpumas
 		armpmu_adopt_strays(dev, cpus);
 	if (!nr_irqs)
 		dev_warn(dev, "no \"interrupts\": events can count, but not sample\n");
+	return 0;
+}
+
+/**
+ * devm_armpmu_register_cpu() - Register the CPU PMU that firmware describes
+ * @pdev: The device of a node, or an %ARMPMU_ACPI_DEVICE. Its driver is built in,
+ *	and never unbinds.
+ * @desc: The description.
+ *
+ * Return: Zero, or a negative errno after logging the cause.
+ */
+int devm_armpmu_register_cpu(struct platform_device *pdev, const struct armpmu_cpu_desc *desc)
+{
+	int *irqs __free(kfree) = kcalloc(nr_cpu_ids, sizeof(*irqs), GFP_KERNEL);
+	struct cpumask *cpus __free(kfree) = kzalloc(cpumask_size(), GFP_KERNEL);
+	struct arm_pmu *pmu;
+	int ret;
+
+	if (!irqs || !cpus)
+		return -ENOMEM;
+
+	if (IS_ENABLED(CONFIG_ACPI) && !strcmp(pdev->name, ARMPMU_ACPI_DEVICE))
+		ret = armpmu_read_madt(pdev, cpus, irqs);
+	else
+		ret = armpmu_read_of(pdev, desc->any_cpu, cpus, irqs);
+	if (ret)
+		return ret;
+	if (cpumask_empty(cpus)) {
+		dev_info(&pdev->dev, "other PMU nodes serve all CPUs of this PPI\n");
+		return 0;
+	}
+
+	pmu = armpmu_register_cpus(&pdev->dev, desc, cpus, irqs);
+	if (IS_ERR(pmu))
+		return PTR_ERR(pmu);
+
+	/* This comes last, because KVM cannot forget a PMU. */
+	if (IS_ENABLED(CONFIG_KVM))
+		kvm_host_pmu_init(pmu);
 	return 0;
 }
