@@ -19,10 +19,8 @@ struct seq_file;
 
 enum armpmu_state {
 	ARMPMU_ABSENT,		/* There is no counter with this number. */
-	ARMPMU_FREE,		/* No event has it, and its registers may hold anything. */
-	ARMPMU_CACHED,		/* No event has it, and its registers are as the last left them. */
-	ARMPMU_RESERVED,	/* An event has it, and its registers may hold anything. */
-	ARMPMU_STOPPED,		/* An event has it, and its registers are ready for that event. */
+	ARMPMU_FREE,		/* No event has it. */
+	ARMPMU_RESERVED,	/* An event has it, and it is stopped. */
 	ARMPMU_COUNTING,	/* Whatever it gains belongs to its event. */
 	ARMPMU_CHAINED,		/* It is the upper half of a pair, and follows the lower. */
 };
@@ -155,12 +153,8 @@ static inline void armpmu_set_state(struct armpmu_slot *slot, enum armpmu_state 
 {
 	static const u8 allowed[] = {
 		[ARMPMU_FREE]	  = BIT(ARMPMU_RESERVED) | BIT(ARMPMU_CHAINED),
-		[ARMPMU_CACHED]	  = BIT(ARMPMU_RESERVED) | BIT(ARMPMU_CHAINED) |
-				    BIT(ARMPMU_STOPPED) | BIT(ARMPMU_FREE),
 		[ARMPMU_RESERVED] = BIT(ARMPMU_COUNTING) | BIT(ARMPMU_FREE),
-		[ARMPMU_STOPPED]  = BIT(ARMPMU_COUNTING) | BIT(ARMPMU_CACHED) |
-				    BIT(ARMPMU_RESERVED),
-		[ARMPMU_COUNTING] = BIT(ARMPMU_STOPPED) | BIT(ARMPMU_RESERVED),
+		[ARMPMU_COUNTING] = BIT(ARMPMU_RESERVED),
 		[ARMPMU_CHAINED]  = BIT(ARMPMU_FREE),
 	};
 

@@ -66,13 +66,9 @@ static inline void armpmu_reserve(struct armpmu_slot *slot, struct perf_event *e
 /* Take a counter that is not counting away from its event. */
 static inline void armpmu_vacate(struct armpmu_slot *slot)
 {
-	if (slot->state == ARMPMU_STOPPED) {
-		armpmu_set_state(slot, ARMPMU_CACHED);
-	} else {
-		armpmu_set_state(slot, ARMPMU_FREE);
-		if (unlikely(armpmu_resizes(&slot->counter.config)))
-			armpmu_restore_size(slot);
-	}
+	armpmu_set_state(slot, ARMPMU_FREE);
+	if (unlikely(armpmu_resizes(&slot->counter.config)))
+		armpmu_restore_size(slot);
 	slot->event = NULL;
 	*slot->taken = NULL;
 }
