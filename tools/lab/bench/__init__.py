@@ -30,15 +30,15 @@ def _chosen(pattern: str) -> set[str]:
     except re.error as error:
         raise LabError(f"ONLY={pattern}: {error}") from error
     if not names:
-        raise LabError(f"ONLY={pattern} matches no row; names look like {FLOORED}")
-    return names | {FLOOR} if FLOORED in names else names
+        raise LabError(f"ONLY={pattern} matches no row; names look like {FLOORED[0]}")
+    return names | {FLOOR} if names & set(FLOORED) else names
 
 
 def _lines(row: Row, costs: Costs) -> Iterator[Line]:
     sides = costs[row.name]
     for metric, limit in row.limits.items():
         figures = {side: cost.each(metric) for side, cost in sides.items()}
-        if row.name == FLOORED and limit and len(sides) == len(SIDES):
+        if row.name in FLOORED and limit and len(sides) == len(SIDES):
             floor = costs[FLOOR]["armpmu"].each(metric)
             limit = max(limit, FLOOR_MARGIN * floor / figures["mainline"])
         if row.untouched and metric is Metric.IN_DRIVER:

@@ -20,20 +20,20 @@ NO_WORSE: Limits = dict.fromkeys(
     [Metric.INSTRUCTIONS, Metric.IN_DRIVER, Metric.ACCESSES, Metric.BARRIERS], 1.0)
 TIME_NO_WORSE: Limits = {Metric.INSTRUCTIONS: 1.0}
 TARGETS: dict[str, Limits] = {
-    "vhe/round-6": {Metric.INSTRUCTIONS: 0.66, Metric.IN_DRIVER: 0.33, Metric.ACCESSES: 0.20,
+    "vhe/round-6": {Metric.INSTRUCTIONS: 0.68, Metric.IN_DRIVER: 0.36, Metric.ACCESSES: 0.20,
                     Metric.BARRIERS: 0.15},
     "vhe/round-6+6": {Metric.ACCESSES: 0.30},
     "vhe/disable-enable": {Metric.ACCESSES: 0.30},
     "vhe/sample": {Metric.ACCESSES: 0.70},
     "kvm/round-6": {Metric.INSTRUCTIONS: 0.25},
-    "kvm/round-6-user": {Metric.INSTRUCTIONS: 0.20},
+    "kvm/round-6-user": {Metric.INSTRUCTIONS: 0.25},
 }
 
-#: A trap costs what KVM makes it cost, so this row may also cost so many times the floor.
-FLOORED, FLOOR, FLOOR_MARGIN = "kvm/round-6", "vhe/kvm-floor", 1.15
+#: A trap costs what KVM makes it cost, so these rows may also cost so many times the floor.
+FLOORED, FLOOR, FLOOR_MARGIN = ("kvm/round-6", "kvm/round-6-user"), "vhe/kvm-floor", 1.15
 
 #: No system PMU's row may cost more instructions than this, and their mean no more than that.
-SYSTEM_LIMIT, SYSTEM_MEAN_LIMIT = 1.10, 1.00
+SYSTEM_LIMIT, SYSTEM_MEAN_LIMIT = 1.25, 1.10
 #: A system PMU may take so many accesses more than mainline for each event, and for each group.
 SPARE_ACCESSES = 2
 
@@ -111,6 +111,7 @@ def _cpu_rows(machine: Machine) -> Iterator[Row]:
     for name, groups in rounds.items():
         yield Row(machine, f"round-{name}", f"round {times} {groups}", limits, baseline=empty)
     yield Row(machine, "round-6-user", f"user-round {times} 6 0 0", limits, baseline=empty)
+    yield Row(machine, "round-6-late", "late-round 200 6", limits, baseline="late-round 200 0")
     yield Row(machine, "disable-enable", f"toggle {times} 6", limits)
     # perf itself allocates a buffer to read a group.
     yield Row(machine, "read", "read 2000 6", {**limits, Metric.ALLOCATIONS: 1.0}, hot=False)

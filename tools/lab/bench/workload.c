@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/model.h"
@@ -258,6 +259,24 @@ static void bench_user_round(void)
 {
 	user_only = true;
 	bench_round();
+}
+
+static void sleep_two_ticks(int unused)
+{
+	struct timespec tick;
+
+	if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick))
+		err(1, "asking for the length of a tick");
+	sleep_ns(2 * tick.tv_nsec);
+}
+
+/* SIZE: a group for a task that is away for two ticks each time */
+static void bench_late_round(void)
+{
+	int leader = open_group(0, next_number(MAX_GROUP), false);
+
+	repeat(sleep_two_ticks, -1);
+	check_counted(leader);
 }
 
 static void toggle(int leader)
@@ -516,7 +535,7 @@ static const struct {
 	{ "spin", bench_spin },		{ "sample", bench_sample },	{ "floor", bench_floor },
 	{ "idle", bench_idle },		{ "step", bench_step },		{ "count", bench_count },
 	{ "open", bench_open },		{ "hold", bench_hold },		{ "rotate", bench_hold },
-	{ "user-round", bench_user_round },
+	{ "user-round", bench_user_round },	{ "late-round", bench_late_round },
 };
 
 int main(int argc, char **argv)
