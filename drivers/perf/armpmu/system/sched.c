@@ -21,8 +21,10 @@ static DEFINE_PER_CPU(struct armpmu_txn, armpmu_txn);
  */
 static bool armpmu_begin_change(struct armpmu_system *sys)
 {
-	if (sys->down && sys->state == ARMPMU_RUNNING)
+	if (sys->down && sys->state == ARMPMU_RUNNING) {
 		armpmu_system_abandon(sys);
+		atomic_inc(&sys->core.losses);
+	}
 	return !sys->down;
 }
 

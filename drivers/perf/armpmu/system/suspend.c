@@ -13,9 +13,14 @@
  */
 static void armpmu_go_down(struct armpmu_system *sys, enum armpmu_down reason)
 {
-	if (sys->state == ARMPMU_RUNNING && sys->can_check && reason == ARMPMU_DOWN_IDLE)
+	bool can_stay_on = sys->state == ARMPMU_RUNNING && sys->can_check;
+
+	if (sys->state == ARMPMU_LOST)
+		atomic_inc(&sys->core.losses);
+
+	if (can_stay_on && reason == ARMPMU_DOWN_IDLE)
 		armpmu_system_update_all(sys);
-	else if (sys->state == ARMPMU_RUNNING && sys->can_check && reason == ARMPMU_DOWN_ASLEEP)
+	else if (can_stay_on && reason == ARMPMU_DOWN_ASLEEP)
 		armpmu_system_service(sys, true);
 	else if (sys->state != ARMPMU_UNUSED ||
 		 (reason & (ARMPMU_DOWN_FOR_GOOD | ARMPMU_DOWN_UNSUPPLIED)))
@@ -24,15 +29,12 @@ static void armpmu_go_down(struct armpmu_system *sys, enum armpmu_down reason)
 
 static void armpmu_come_up(struct armpmu_system *sys, enum armpmu_down reason)
 {
-	/* Events were missed if the block's state had been lost for another reason. */
-	bool missed = sys->state == ARMPMU_LOST;
-
 	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_intact(sys))
 		armpmu_system_abandon(sys);
 
 	if (sys->state != ARMPMU_RUNNING) {
 		/* A cluster that has lost power in idle had nothing to count. Devices may have. */
-		if (sys->nr_added && (missed || reason == ARMPMU_DOWN_ASLEEP))
+		if (sys->nr_added && reason == ARMPMU_DOWN_ASLEEP)
 			atomic_inc(&sys->core.losses);
 		/* This includes the reset at probe. */
 		if (reason == ARMPMU_DOWN_OFFLINE)
