@@ -50,6 +50,7 @@ int armpmu_system_event_init(struct perf_event *event)
 		return ret;
 	}
 
+	WRITE_ONCE(sys->was_opened, true);
 	event->cpu = READ_ONCE(sys->owner);
 	event->destroy = armpmu_system_destroy;
 	return 0;

@@ -51,7 +51,8 @@ static void armpmu_hand_over(struct armpmu_system *sys, unsigned int cpu)
 
 	WRITE_ONCE(sys->owner, cpu);
 	armpmu_system_steer_irqs(sys);
-	if (previous >= 0)
+	/* Before 6.2, perf_pmu_migrate_context() oopses on a PMU that is not yet registered. */
+	if (READ_ONCE(sys->was_opened))
 		armpmu_move_events(sys, previous, cpu);
 
 	hrtimer_cancel(&sys->timer);

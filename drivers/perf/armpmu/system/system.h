@@ -68,6 +68,7 @@ struct armpmu_system {
 	struct notifier_block cluster;
 	cpumask_t idle_cpus;		/* The CPUs in an idle state that may cut their power. */
 	struct armpmu_power power;
+	bool was_opened;		/* perf has the PMU registered, and may have events. */
 
 	/* Protected by the CPU hotplug lock. */
 	int owner;
