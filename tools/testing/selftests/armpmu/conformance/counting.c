@@ -2,6 +2,8 @@
 /* Checks of the counts themselves. With no reference at hand, counters check one another. */
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -9,6 +11,9 @@
 #include <unistd.h>
 
 #include "conformance.h"
+
+#define JUMP_CAUSES "is the counter narrower than declared, or does something clear it?"
+#define CLEARS_HINT "if that clears the counters, say so with an ARMPMU_*_CLEARS flag"
 
 /* An enabled event, or -1 after saying why not. */
 static int start_busy(struct target *target)
@@ -29,8 +34,7 @@ bool is_smooth(const struct target *target, struct reading step)
 		fail("%s stopped counting", target->busy.terms);
 	else if (is_jump(target, step))
 		fail("%s jumped by %#" PRIx64 " in %" PRIu64 " us: %s", target->busy.terms,
-		     step.count, step.time_running / 1000,
-		     "is the counter narrower than declared, or does something clear it?");
+		     step.count, step.time_running / 1000, JUMP_CAUSES);
 	else
 		return true;
 	return false;
@@ -39,6 +43,18 @@ bool is_smooth(const struct target *target, struct reading step)
 static bool steps_smoothly(struct target *target, int fd)
 {
 	return is_smooth(target, measure_step(fd));
+}
+
+/* armpmu's core takes a jump for a reset, adds nothing and logs it. This closes @log. */
+static bool core_saw_jump(const struct target *target, int log)
+{
+	char text[NAME_MAX + 32];
+	bool found;
+
+	snprintf(text, sizeof(text), " %s: the block lost its settings", target->name);
+	found = kernel_log_count(log, text);
+	close(log);
+	return found;
 }
 
 /* Cycles often have a counter of their own, and pass whatever the workload does. */
@@ -58,7 +74,7 @@ static void check_cycles(struct target *target, const char *name)
 
 void check_counts(struct target *target)
 {
-	int fd;
+	int fd, log;
 
 	if (!target->opens) {
 		fail("no event opens: name one with --busy; last_refusal in sysfs says why");
@@ -71,9 +87,12 @@ void check_counts(struct target *target)
 	}
 	check_cycles(target, "cycles");
 	check_cycles(target, "cpu_cycles");
+	log = kernel_log_open();
 	fd = start_busy(target);
 	for (int i = 0; fd >= 0 && i < STEPS && steps_smoothly(target, fd); i++)
 		;
+	if (core_saw_jump(target, log))
+		fail("%s jumped, as if reset: %s", target->busy.terms, JUMP_CAUSES);
 }
 
 void check_disable(struct target *target)
@@ -256,7 +275,7 @@ static bool fits_beside_busy(struct target *target, const struct event *event, v
 void check_neighbours(struct target *target)
 {
 	struct event other = target->busy;
-	int fd, neighbour;
+	int fd, neighbour, log;
 
 	if (target->room < 2 && !find_event(target, fits_beside_busy, &other)) {
 		skip("no event can count beside %s; give --busy", target->busy.terms);
@@ -271,15 +290,15 @@ void check_neighbours(struct target *target)
 
 		run_workload();
 		before = perf_read(fd);
+		log = kernel_log_open();
 		if (i % 2)
 			perf_disable(neighbour);
 		else
 			perf_enable(neighbour);
 		step = gain_since(fd, before);
-		if (is_jump(target, step)) {
-			fail("%s one event made another jump by %#" PRIx64 ": %s",
-			     i % 2 ? "stopping" : "starting", step.count,
-			     "if that clears the counters, say so with an ARMPMU_*_CLEARS flag");
+		if (core_saw_jump(target, log) || is_jump(target, step)) {
+			fail("%s one event made another jump: %s", i % 2 ? "stopping" : "starting",
+			     CLEARS_HINT);
 			return;
 		}
 	}
