@@ -4,6 +4,9 @@
  * one window of time, in all and on four channels that each watch some ports. The
  * facts are from meson_g12_ddr_pmu.c, Amlogic's ddr_band_op_g12.c and its tables of
  * ports, and Fuchsia's aml-ram.
+ *
+ * What the core calls a counter is here only a reader of one of the five counts, so
+ * equal events count at the same time.
  */
 #include <linux/module.h>
 #include <linux/of.h>
@@ -20,10 +23,12 @@
 #define DMC_MON_PORTS(n)	(8 * (n) - 4)
 #define DMC_MON_SUBPORTS(n)	(8 * (n))
 #define DMC_MON_ALL_SUBPORTS	GENMASK(15, 0)
-#define DMC_MON_ALL_GRANT_CNT	0x28
+/* Count 0 is of all ports, and count n of channel n. That is also the event's code. */
+#define DMC_MON_GRANT_CNT(n)	(0x28 + 4 * (n))
 #define DMC_MON_TIMER		0x3c
 
 #define MESON_CHANNELS		4
+#define MESON_READERS		16
 #define MESON_DEVICE_PORT	BIT(7)
 #define MESON_MAX_PORTS		4
 #define MESON_MAX_CLOCK_HZ	2000000000ULL
@@ -70,6 +75,21 @@ static int meson_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 	return 0;
 }
 
+/* A channel has one choice of ports at a time. */
+static bool meson_place(struct arm_pmu *pmu, const struct armpmu_config *config,
+			unsigned int index, const struct armpmu_config *const *taken)
+{
+	for (unsigned int n = 0; config->code && n < MESON_READERS; n++)
+		if (taken[n] && taken[n]->code == config->code && taken[n]->filter != config->filter)
+			return false;
+	return true;
+}
+
+static u64 meson_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
+{
+	return readl_relaxed(pmu->desc.base[0] + DMC_MON_GRANT_CNT(counter->config.code));
+}
+
 static u32 meson_ports(const struct armpmu_counter *counter)
 {
 	return upper_32_bits(counter->config.filter) ? MESON_DEVICE_PORT : counter->config.filter;
@@ -79,11 +99,12 @@ static void meson_select(struct arm_pmu *pmu, const struct armpmu_counter *count
 {
 	u32 subports = upper_32_bits(counter->config.filter);
 	void __iomem *base = pmu->desc.base[0];
+	unsigned int n = counter->config.code;
 
-	if (!counter->index)
+	if (!n)
 		return;
-	writel_relaxed(meson_ports(counter), base + DMC_MON_PORTS(counter->index));
-	writel_relaxed(subports ?: DMC_MON_ALL_SUBPORTS, base + DMC_MON_SUBPORTS(counter->index));
+	writel_relaxed(meson_ports(counter), base + DMC_MON_PORTS(n));
+	writel_relaxed(subports ?: DMC_MON_ALL_SUBPORTS, base + DMC_MON_SUBPORTS(n));
 }
 
 /* With at most one grant in a cycle, not even the longest window can wrap a count. */
@@ -124,12 +145,13 @@ static bool meson_is_set_up(struct arm_pmu *pmu, bool enabled)
 
 static bool meson_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	unsigned int n = counter->index;
+	unsigned int n = counter->config.code;
 
 	return !n || readl_relaxed(pmu->desc.base[0] + DMC_MON_PORTS(n)) == meson_ports(counter);
 }
 
 static const struct arm_pmu_ops meson_ops = {
+	.read = meson_read,
 	.select = meson_select,
 	.enable = meson_enable,
 	.overflow = meson_overflow,
@@ -138,11 +160,7 @@ static const struct arm_pmu_ops meson_ops = {
 	.is_started = meson_is_started,
 	.has_field = meson_has_field,
 	.map = meson_map,
-};
-
-static const struct armpmu_regs meson_regs = {
-	.count = ARMPMU_REG_EACH(DMC_MON_ALL_GRANT_CNT, 4, U32_MAX),
-	.never_write = true,
+	.place = meson_place,
 };
 
 static int meson_probe(struct platform_device *pdev)
@@ -151,10 +169,9 @@ static int meson_probe(struct platform_device *pdev)
 		.name = "meson_ddr_bw",
 		.identifier = "meson_ddr_bw",
 		.ops = &meson_ops,
-		.regs = &meson_regs,
 		.base = { devm_armpmu_ioremap(&pdev->dev, 0, DMC_MON_TIMER + 4) },
 		.priv = (void *)of_device_get_match_data(&pdev->dev),
-		.banks = { { .count = 1 + MESON_CHANNELS, .width = 32, .fixed = true } },
+		.banks = { { .count = MESON_READERS, .width = 32 } },
 		.overflow = ARMPMU_WINDOWED,
 		.window_ns = (u64)U32_MAX * NSEC_PER_SEC / MESON_MAX_CLOCK_HZ,
 		.max_rate = MESON_MAX_CLOCK_HZ,
