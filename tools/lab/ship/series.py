@@ -142,7 +142,7 @@ SERIES = [
     _backend("DSU", "dsu", "dsu", ("dsu",),
              "Count the L3 cache and bus events of a DynamIQ cluster, with the names of "
              "arm_dsu_pmu.c. Only the cluster's own CPUs reach the registers, which can lose "
-             "power behind the last of them; the core collects the counts before that."),
+             "power behind the last of them; the core reads the counters before that."),
     _backend("DMC-620", "dmc620", "dmc620", ("dmc620",),
              "Count the memory traffic of servers such as Ampere's Altra, with the names of "
              "arm_dmc620_pmu.c. Several controllers can share an interrupt, which needs no code "

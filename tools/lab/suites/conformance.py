@@ -43,8 +43,8 @@ _CHANNELS = " ".join(f"--expect {event}=12..17MB" for event in (
     "total_rw_bytes", *(f"chan_{n}_rw_bytes,arm=1" for n in range(1, 5))))
 _EIGHT = "--skip wraps,expected --counters 8 --quiet clkdiv2_refresh"
 TOLD = {
-    "meson_ddr_bw": ["--skip wraps,expected,fixed-counters,scales",
-                     f"--only expected,fixed-counters,scales {WALK} {_CHANNELS}"],
+    "meson_ddr_bw": ["--skip wraps,expected,scales",
+                     f"--only expected,scales {WALK} {_CHANNELS}"],
     "arm_dmc620_c400": [_EIGHT],
     "arm_dmc620_c410": [_EIGHT],
 }

@@ -21,7 +21,7 @@ enum armpmu_state {
 	ARMPMU_ABSENT,		/* There is no counter with this number. */
 	ARMPMU_FREE,		/* No event has it. */
 	ARMPMU_RESERVED,	/* An event has it, and it is stopped. */
-	ARMPMU_COUNTING,	/* Whatever it gains belongs to its event. */
+	ARMPMU_COUNTING,	/* It counts, and its deltas go to its event. */
 	ARMPMU_CHAINED,		/* It is the upper half of a pair, and follows the lower. */
 };
 
@@ -37,14 +37,14 @@ struct armpmu_slot {
 	enum armpmu_state state;
 };
 
-/* The reasons why registers may not be touched. Several can hold at once. */
+/* The reasons why registers may not be accessed. Several can apply at once. */
 enum armpmu_down {
 	ARMPMU_DOWN_OFFLINE	= BIT(0),	/* No online CPU can reach them. */
 	ARMPMU_DOWN_IDLE	= BIT(1),	/* An idle state takes their power. */
 	ARMPMU_DOWN_ASLEEP	= BIT(2),	/* The machine is suspended. */
 	ARMPMU_DOWN_BACKEND	= BIT(3),	/* The backend has called armpmu_suspend(). */
 	ARMPMU_DOWN_FOR_GOOD	= BIT(4),	/* The machine or the driver is going away. */
-	ARMPMU_DOWN_UNSUPPLIED	= BIT(5),	/* With no event open, clocks or power are off. */
+	ARMPMU_DOWN_UNPOWERED	= BIT(5),	/* With no event open, clocks or power are off. */
 };
 
 enum armpmu_irq_health {
@@ -168,18 +168,18 @@ static inline bool armpmu_counts_for(const struct armpmu_slot *slot, const struc
 	return slot->state == ARMPMU_COUNTING && slot->event == event;
 }
 
-/* Give the event what its counter has gained on the way to @now. No total grows anywhere else. */
-static __always_inline u64 armpmu_add_gain(struct armpmu_slot *slot, u64 now)
+/* Add the delta from slot->value to @now to the event's count. No count grows anywhere else. */
+static __always_inline u64 armpmu_add_delta(struct armpmu_slot *slot, u64 now)
 {
-	u64 gain = (now - slot->value) & slot->mask;
+	u64 delta = (now - slot->value) & slot->mask;
 
 	armpmu_assert(slot->state == ARMPMU_COUNTING);
-	/* A pair seems to go backwards while a carry is on its way to the upper half. */
-	if (unlikely(now < slot->value) && slot->counter.config.paired && gain > slot->mask / 2)
+	/* A chained pair decreases while a carry is on its way to the upper counter. */
+	if (unlikely(now < slot->value) && slot->counter.config.paired && delta > slot->mask / 2)
 		return 0;
 	slot->value = now;
-	local64_add(gain, &slot->event->count);
-	return gain;
+	local64_add(delta, &slot->event->count);
+	return delta;
 }
 
 static inline void armpmu_update_userpage(struct perf_event *event)

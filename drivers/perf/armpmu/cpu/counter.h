@@ -79,7 +79,7 @@ static __always_inline void armpmu_cpu_update(struct armpmu_cpu *cpu, struct arm
 	if (unlikely(now < slot->value) && !(cpu->overflowed & slot->bits) &&
 	    !armpmu_cpu_handle_decrease(cpu, slot, now))
 		return;
-	delta = armpmu_add_gain(slot, now);
+	delta = armpmu_add_delta(slot, now);
 
 	if (likely(own->plain))
 		return;

@@ -184,11 +184,18 @@ static bool armpmu_must_pause_for(struct armpmu_system *sys, const struct armpmu
 	return !sys->nr_counting && list->nr > 1 && !sys->core.ops.commit;
 }
 
+/* Until ops.is_set_up has returned true, only a counter's value shows that the block is off. */
+static bool armpmu_block_answers(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	return sys->can_check ||
+	       !armpmu_is_all_ones(slot, sys->core.ops.read(&sys->core.pmu, &slot->counter));
+}
+
 /* Start the listed counters, which are ARMPMU_RESERVED. It never leaves the block paused. */
 void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_list *list)
 {
 	bool has_enable = sys->core.ops.enable;
-	bool read_back, ok;
+	bool read_back;
 	u64 now;
 
 	if (sys->state == ARMPMU_UNUSED)
@@ -215,9 +222,8 @@ void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_lis
 	if (sys->state == ARMPMU_PAUSED)
 		armpmu_enable_block(sys);
 
-	ok = read_back ? armpmu_system_is_intact(sys) : armpmu_system_is_set_up(sys);
-	/* Until ops.is_set_up has returned true, only the counters show that the block is off. */
-	if (ok && (sys->can_check || armpmu_system_try_update(sys, list)))
+	if ((read_back ? armpmu_system_is_intact(sys) : armpmu_system_is_set_up(sys)) &&
+	    armpmu_block_answers(sys, list->slots[0]))
 		return;
 	if (sys->nr_counting > list->nr)
 		armpmu_system_state_lost(sys);

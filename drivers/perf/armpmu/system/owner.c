@@ -18,7 +18,7 @@ void armpmu_system_steer_irqs(struct armpmu_system *sys)
 
 static void armpmu_move_events(struct armpmu_system *sys, unsigned int from, unsigned int to)
 {
-	unsigned int nr_added = data_race(sys->nr_added);
+	unsigned int nr_added = READ_ONCE(sys->nr_added);
 	struct arm_pmu *pmu = &sys->core.pmu;
 
 	/* This keeps the events off the counters for an RCU grace period. */
@@ -27,7 +27,7 @@ static void armpmu_move_events(struct armpmu_system *sys, unsigned int from, uns
 		atomic_inc(&sys->core.losses);
 
 	/* Without its optional fix, perf enables every event that it moves. */
-	if (data_race(sys->nr_added) > nr_added)
+	if (READ_ONCE(sys->nr_added) > nr_added)
 		dev_warn(pmu->dev, "%s: disabled events may count, now that perf has moved them to CPU %u\n",
 			 pmu->pmu.name, to);
 }

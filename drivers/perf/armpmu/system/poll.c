@@ -146,7 +146,7 @@ void armpmu_system_arm_timer(struct armpmu_system *sys)
 void armpmu_system_timer_work(struct irq_work *work)
 {
 	struct armpmu_system *sys = container_of(work, struct armpmu_system, timer_work);
-	bool lost = data_race(sys->state) == ARMPMU_LOST;
+	bool lost = READ_ONCE(sys->state) == ARMPMU_LOST;
 
 	if (smp_processor_id() == READ_ONCE(sys->owner))
 		armpmu_system_poll_within(sys, lost ? ARMPMU_CHECK_NS : ARMPMU_FAST_POLL_NS);

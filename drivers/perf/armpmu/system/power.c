@@ -42,7 +42,7 @@ static int armpmu_power_up(struct armpmu_system *sys)
 		dev_err_ratelimited(sys->core.pmu.dev, "cannot turn on its clocks or power: %d\n",
 				    ret);
 	else
-		armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNSUPPLIED, false);
+		armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNPOWERED, false);
 	for (unsigned int i = 0; i < sys->nr_irqs; i++)
 		enable_irq(sys->irqs[i]);
 	return ret;
@@ -73,7 +73,7 @@ void armpmu_power_put(struct armpmu_system *sys)
 	guard(mutex)(&power->mutex);
 	if (--power->users)
 		return;
-	armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNSUPPLIED, true);
+	armpmu_system_set_down_on_owner(&sys->core, ARMPMU_DOWN_UNPOWERED, true);
 	armpmu_power_off(power, sys->core.pmu.dev);
 }
 

@@ -23,7 +23,7 @@ static void armpmu_go_down(struct armpmu_system *sys, enum armpmu_down reason)
 	else if (can_stay_on && reason == ARMPMU_DOWN_ASLEEP)
 		armpmu_system_service(sys, true);
 	else if (sys->state != ARMPMU_UNUSED ||
-		 (reason & (ARMPMU_DOWN_FOR_GOOD | ARMPMU_DOWN_UNSUPPLIED)))
+		 (reason & (ARMPMU_DOWN_FOR_GOOD | ARMPMU_DOWN_UNPOWERED)))
 		armpmu_system_stop_all(sys);
 }
 
@@ -132,7 +132,7 @@ void armpmu_system_set_down_on_owner(struct armpmu_core *core, enum armpmu_down 
 /* With no event on a counter there is nothing to save or restore, and no lock is taken. */
 static bool armpmu_ignores_idle(struct armpmu_system *sys)
 {
-	return !data_race(sys->nr_added) && !(READ_ONCE(sys->down) & ARMPMU_DOWN_IDLE);
+	return !READ_ONCE(sys->nr_added) && !(READ_ONCE(sys->down) & ARMPMU_DOWN_IDLE);
 }
 
 /* Firmware can turn a cluster off behind its last CPU, and PSCI does not say when it will. */

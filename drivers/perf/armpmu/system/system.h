@@ -155,7 +155,7 @@ static inline bool armpmu_system_reaches(struct armpmu_system *sys, unsigned int
 void armpmu_system_poll_soon(struct armpmu_system *sys);
 bool armpmu_system_take_overflow(struct armpmu_system *sys);
 bool armpmu_system_is_set_up(struct armpmu_system *sys);
-bool armpmu_system_try_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);
+bool armpmu_is_all_ones(const struct armpmu_slot *slot, u64 raw);
 void armpmu_system_abandon(struct armpmu_system *sys);
 void armpmu_system_state_lost(struct armpmu_system *sys);
 bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);

@@ -15,7 +15,7 @@
 /* A tracepoint can call ->read() under the hrtimer base's lock, so this uses irq_work. */
 void armpmu_system_poll_soon(struct armpmu_system *sys)
 {
-	if (data_race(sys->timer_ns) > ARMPMU_FAST_POLL_NS)
+	if (READ_ONCE(sys->timer_ns) > ARMPMU_FAST_POLL_NS)
 		irq_work_queue(&sys->timer_work);
 }
 
@@ -53,6 +53,17 @@ static bool armpmu_rate_allows(struct armpmu_system *sys, u64 delta, u64 elapsed
 					    NSEC_PER_SEC);
 }
 
+/* On most buses, a block that has no power reads as all ones. */
+bool armpmu_is_all_ones(const struct armpmu_slot *slot, u64 raw)
+{
+	return (raw == U32_MAX || raw == U64_MAX) && (raw & slot->mask) == slot->mask;
+}
+
+static bool armpmu_has_live_irq(struct armpmu_system *sys)
+{
+	return sys->irq_health != ARMPMU_IRQ_NONE && sys->irq_health != ARMPMU_IRQ_DEAD;
+}
+
 /* Whether counting took the counter from slot->value to @raw, rather than a reset or power loss. */
 static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot *slot, u64 raw,
 				  u64 elapsed_ns)
@@ -60,9 +71,8 @@ static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot 
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
 	u64 value = raw & slot->mask, delta = (value - slot->value) & slot->mask;
 
-	/* A block without power reads as all ones, unless ops.is_set_up has just ruled that out. */
-	if (value == slot->mask && (raw == U32_MAX || raw == U64_MAX) &&
-	    !(sys->can_check && sys->state == ARMPMU_RUNNING))
+	/* All ones are an ordinary value only if ops.is_set_up has just returned true. */
+	if (armpmu_is_all_ones(slot, raw) && !(sys->can_check && sys->state == ARMPMU_RUNNING))
 		return (sys->can_check || armpmu_must_not_fill(desc)) &&
 		       armpmu_rate_allows(sys, delta, elapsed_ns);
 
@@ -82,53 +92,21 @@ static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot 
 		return true;
 
 	/* max_rate may be too low. Without an interrupt, a flag may be from an earlier wrap. */
-	if (sys->irq_health == ARMPMU_IRQ_NONE || sys->irq_health == ARMPMU_IRQ_DEAD ||
-	    !(sys->overflowed || armpmu_system_take_overflow(sys)))
+	if (!armpmu_has_live_irq(sys) || !(sys->overflowed || armpmu_system_take_overflow(sys)))
 		return false;
 	armpmu_system_poll_soon(sys);
 	return true;
 }
 
-/*
- * Read the counters, and add the deltas to their events. As with a seqcount, the block is checked
- * after the reads and before the values are used. Return false if it has lost its state.
- */
-bool armpmu_system_try_update(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+/* Whether the counter may have gone through its whole range unseen since it was last read. */
+static bool armpmu_may_have_wrapped(struct armpmu_system *sys, struct armpmu_slot *slot, u64 delta,
+				    u64 elapsed_ns)
 {
-	struct armpmu_core *core = &sys->core;
-	u64 now;
-
-	lockdep_assert_held(&sys->lock);
-	armpmu_assert(!sys->down);
-	armpmu_for_each_listed(slot, list)
-		armpmu_reading_of(sys, slot)->raw = core->ops.read(&core->pmu, &slot->counter);
-	/* ops.is_set_up cannot tell a pause from a reset. */
-	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_set_up(sys))
-		return false;
-
-	now = ktime_get_boot_fast_ns();
-	armpmu_for_each_listed(slot, list) {
-		struct armpmu_reading *reading = armpmu_reading_of(sys, slot);
-		u64 elapsed_ns = max_t(s64, now - reading->time_ns, 0);
-		u64 value = reading->raw & slot->mask;
-
-		if (!armpmu_value_is_valid(sys, slot, reading->raw, elapsed_ns))
-			return false;
-		if (value == slot->mask && sys->reload == ARMPMU_RELOAD_ZERO) {
-			sys->nr_filled += value != slot->value;
-			armpmu_report(core, ARMPMU_FILLED_UP);
-		}
-
-		reading->time_ns = now;
-		if (slot->state != ARMPMU_COUNTING) {
-			slot->value = value;
-			continue;
-		}
-		armpmu_add_gain(slot, value);
-		if (elapsed_ns >= reading->wrap_ns && !slot->counter.config.paired)
-			armpmu_report(core, ARMPMU_READ_TOO_LATE);
-	}
-	return true;
+	if (elapsed_ns >= armpmu_reading_of(sys, slot)->wrap_ns)
+		return !slot->counter.config.paired;
+	/* The poll allows for a quarter of the range. Only an interrupt covers a higher rate. */
+	return delta > slot->mask / 4 && sys->core.pmu.desc.overflow != ARMPMU_SATURATES &&
+	       !armpmu_has_live_irq(sys) && !armpmu_rate_allows(sys, delta, elapsed_ns);
 }
 
 /* Forget what the registers hold. Each event keeps its counter and its count. */
@@ -147,11 +125,48 @@ void armpmu_system_state_lost(struct armpmu_system *sys)
 	armpmu_system_abandon(sys);
 }
 
-/* If this returns false, the loss is reported and the state is ARMPMU_LOST. */
+/*
+ * Read the counters, and add the deltas to their events. As with a seqcount, the block is checked
+ * after the reads and before the values are used. If it has lost its state, report that, go to
+ * ARMPMU_LOST and return false.
+ */
 bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list)
 {
-	if (armpmu_system_try_update(sys, list))
-		return true;
+	struct armpmu_core *core = &sys->core;
+	u64 now;
+
+	lockdep_assert_held(&sys->lock);
+	armpmu_assert(!sys->down);
+	armpmu_for_each_listed(slot, list)
+		armpmu_reading_of(sys, slot)->raw = core->ops.read(&core->pmu, &slot->counter);
+	/* ops.is_set_up cannot tell a pause from a reset. */
+	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_set_up(sys))
+		goto lost;
+
+	now = ktime_get_boot_fast_ns();
+	armpmu_for_each_listed(slot, list) {
+		struct armpmu_reading *reading = armpmu_reading_of(sys, slot);
+		u64 elapsed_ns = max_t(s64, now - reading->time_ns, 0);
+		u64 value = reading->raw & slot->mask;
+
+		if (!armpmu_value_is_valid(sys, slot, reading->raw, elapsed_ns))
+			goto lost;
+		if (value == slot->mask && sys->reload == ARMPMU_RELOAD_ZERO) {
+			sys->nr_filled += value != slot->value;
+			armpmu_report(core, ARMPMU_FILLED_UP);
+		}
+
+		reading->time_ns = now;
+		if (slot->state != ARMPMU_COUNTING) {
+			slot->value = value;
+			continue;
+		}
+		if (armpmu_may_have_wrapped(sys, slot, armpmu_add_delta(slot, value), elapsed_ns))
+			armpmu_report(core, ARMPMU_READ_TOO_LATE);
+	}
+	return true;
+
+lost:
 	armpmu_system_state_lost(sys);
 	return false;
 }

@@ -323,11 +323,10 @@ static void a_selector_that_cannot_be_read_back_is_trusted(struct kunit *test)
 
 static int losses(struct fake *fake)
 {
+	const char *text = sysfs_text(fake->test, fake->pmu->pmu.name, "losses");
 	int count = -1;
 
-	KUNIT_EXPECT_EQ(fake->test,
-			kstrtoint(sysfs_text(fake->test, fake->pmu->pmu.name, "losses"), 10, &count),
-			0);
+	KUNIT_EXPECT_EQ(fake->test, kstrtoint(text, 10, &count), 0);
 	return count;
 }
 
@@ -375,6 +374,17 @@ static void time_for_a_whole_wrap_is_a_loss(struct kunit *test)
 	fake_emit(fake, FAKE_READS, 0, 10);
 	fake_pass_time(fake, 1024ULL * NSEC_PER_SEC);
 	EXPECT_COUNT(test, event, 20);
+	KUNIT_EXPECT_EQ(test, losses(fake), 1);
+}
+
+static void a_rate_too_high_to_poll_is_a_loss(struct kunit *test)
+{
+	struct fake *fake = FAKE_CREATE(test, .desc.max_rate = 1);
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	fake_run(fake, FAKE_READS, 10);
+	fake->counters[0].value += RANGE / 2;
+	EXPECT_COUNT(test, event, RANGE / 2 + 10);
 	KUNIT_EXPECT_EQ(test, losses(fake), 1);
 }
 
@@ -496,6 +506,7 @@ static struct kunit_case system_cases[] = {
 	KUNIT_CASE(a_zeroed_counter_has_not_wrapped),
 	KUNIT_CASE(a_flag_vouches_for_a_wrap_beyond_max_rate),
 	KUNIT_CASE(time_for_a_whole_wrap_is_a_loss),
+	KUNIT_CASE(a_rate_too_high_to_poll_is_a_loss),
 	KUNIT_CASE(events_wait_for_a_block_that_reads_all_ones),
 	KUNIT_CASE(the_poll_follows_the_counters_in_use),
 	KUNIT_CASE(a_read_notices_a_full_counter),

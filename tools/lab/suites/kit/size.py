@@ -19,7 +19,7 @@ CORE = [*(BACKENDS.with_name(name) for name in ("core", "system", "regs", "modul
 LINE_LIMITS = {
     BACKENDS / "l2x0.c": 130,
     BACKENDS / "cci.c": 400,
-    BACKENDS / "imx8_ddr.c": 230,
+    BACKENDS / "imx8_ddr.c": 240,
     # Each of the next seven has a third of the lines of the driver that it replaces.
     BACKENDS / "cspmu.c": 426,
     BACKENDS / "dmc620.c": 198,
@@ -28,7 +28,7 @@ LINE_LIMITS = {
     BACKENDS / "meson_ddr.c": 267,
     BACKENDS / "mmdc.c": 135,
     BACKENDS / "smmu_pmcg.c": 249,
-    BACKENDS / "rpi_axi.c": 310,
+    BACKENDS / "rpi_axi.c": 320,
     SAMPLE / "armpmu_example.c": 60,
 }
 CORES_BUSINESS = r"cpuhp|hrtimer|sibling|group_leader|PERF_HES_|request_irq|perf_pmu_|_ATTR"

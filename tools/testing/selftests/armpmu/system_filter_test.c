@@ -71,7 +71,7 @@ FIXTURE_VARIANT_ADD(filter, pmcg_one_filter) {
 FIXTURE_VARIANT_ADD(filter, apmt) { &kind_apmt, CSPMU_FILTERS };
 FIXTURE_VARIANT_ADD(filter, dmc620) { &kind_dmc620, DMC620_FILTERS };
 FIXTURE_VARIANT_ADD(filter, imx9) { &kind_imx9, IMX9_FILTERS, .shared = true, .tied = true };
-FIXTURE_VARIANT_ADD(filter, meson) { &kind_meson, MESON_FILTERS, .tied = true };
+FIXTURE_VARIANT_ADD(filter, meson) { &kind_meson, MESON_FILTERS };
 FIXTURE_VARIANT_ADD(filter, mmdc) { &kind_mmdc, MMDC_FILTERS, .shared = true, .tied = true };
 FIXTURE_VARIANT_ADD(filter, rpi) { &kind_rpi, RPI_FILTERS };
 

@@ -231,6 +231,7 @@ void check_stray_bits(struct target *target);
 
 /* counting.c */
 /* Fails the check if the busy event has stopped or jumped. */
+bool core_saw_jump(const struct target *target, int log);
 bool is_smooth(const struct target *target, struct reading step);
 void check_counts(struct target *target);
 void check_disable(struct target *target);

@@ -46,7 +46,7 @@ static bool steps_smoothly(struct target *target, int fd)
 }
 
 /* armpmu's core takes a jump for a reset, adds nothing and logs it. This closes @log. */
-static bool core_saw_jump(const struct target *target, int log)
+bool core_saw_jump(const struct target *target, int log)
 {
 	char text[NAME_MAX + 32];
 	bool found;

@@ -179,7 +179,7 @@ static void watch_alone(struct watch *watch)
 
 void check_wraps(struct target *target)
 {
-	int width = target->width;
+	int width = target->width, log = kernel_log_open();
 	struct watch watch;
 
 	/* The twins can still disagree, so a PMU that hides its width is watched all the same. */
@@ -192,6 +192,8 @@ void check_wraps(struct target *target)
 		watch_twins(&watch);
 	else
 		watch_alone(&watch);
+	if (core_saw_jump(target, log))
+		fail("a wrap of %s was taken for a reset: %s", watch.target.busy.terms, ADVICE);
 	if (target->width != width)
 		skip("nothing says where the counters wrap; give --width");
 	target->width = width;
