@@ -107,7 +107,7 @@ MISTAKES = [
     ("no-stride", "ddr", "", "fixed-counters", "read-bytes mirrors .*stride"),
     ("max-rate", "ddr", "", "max-rate", "max_rate is too low"),
     ("max-rate", "channels", "", "max-rate", "max_rate is too low"),
-    ("max-rate-own-gate", "ddr", "", "wraps", "cycles should come to .*max_rate too low"),
+    ("max-rate-own-gate", "ddr", "", "wraps", "wrap of cycles was taken .*max_rate too low"),
     ("swap-4-5", "ddr", "", "names", "read-bytes counts writes, and write-bytes .*swapped"),
     ("swap-4-5", "ddr", RIGHT_DDR, "expected", "the counter of write-bytes holds.*swapped"),
     ("swap-0-1", "ddr", "", "names", "busy-cycles ticks like a clock.*swapped"),

@@ -80,7 +80,8 @@ static bool meson_place(struct arm_pmu *pmu, const struct armpmu_config *config,
 			unsigned int index, const struct armpmu_config *const *taken)
 {
 	for (unsigned int n = 0; config->code && n < MESON_READERS; n++)
-		if (taken[n] && taken[n]->code == config->code && taken[n]->filter != config->filter)
+		if (taken[n] && taken[n]->code == config->code &&
+		    taken[n]->filter != config->filter)
 			return false;
 	return true;
 }

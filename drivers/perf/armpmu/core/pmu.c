@@ -137,9 +137,9 @@ static const struct class armpmu_class = {
 	.pm = pm_sleep_ptr(&armpmu_pm_ops),
 };
 
-static void armpmu_remove_sleeper(void *sleeper)
+static void armpmu_remove_pm_dev(void *pm_dev)
 {
-	device_unregister(sleeper);
+	device_unregister(pm_dev);
 }
 
 /* This is also called for kexec: the next kernel must not inherit a raised interrupt. */
@@ -153,13 +153,13 @@ static int armpmu_reboot_notify(struct notifier_block *block, unsigned long acti
 
 static int armpmu_follow_machine(struct armpmu_core *core)
 {
-	struct device *dev = core->pmu.dev, *sleeper;
+	struct device *dev = core->pmu.dev, *pm_dev;
 	int ret;
 
-	sleeper = device_create(&armpmu_class, dev, 0, core, "%s", core->pmu.pmu.name);
-	if (IS_ERR(sleeper))
-		return PTR_ERR(sleeper);
-	ret = devm_add_action_or_reset(dev, armpmu_remove_sleeper, sleeper);
+	pm_dev = device_create(&armpmu_class, dev, 0, core, "%s", core->pmu.pmu.name);
+	if (IS_ERR(pm_dev))
+		return PTR_ERR(pm_dev);
+	ret = devm_add_action_or_reset(dev, armpmu_remove_pm_dev, pm_dev);
 	if (ret)
 		return ret;
 
@@ -197,7 +197,7 @@ static void armpmu_wait_for_members(struct arm_pmu *pmu)
 		schedule_timeout_idle(HZ / 10);
 }
 
-static void armpmu_withdraw(void *data)
+static void armpmu_unregister(void *data)
 {
 	struct armpmu_core *core = data;
 
@@ -226,7 +226,7 @@ int armpmu_publish(struct armpmu_core *core)
 
 	if (armpmu_debugfs)
 		armpmu_debugfs_add(core, armpmu_debugfs);
-	ret = devm_add_action_or_reset(pmu->dev, armpmu_withdraw, core);
+	ret = devm_add_action_or_reset(pmu->dev, armpmu_unregister, core);
 	if (ret)
 		return ret;
 

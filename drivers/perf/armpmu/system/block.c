@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Start, stop and reload a system PMU's counters. Any step may find that the block has lost
- * its state, and may leave it ARMPMU_PAUSED or ARMPMU_LOST. armpmu_system_sync() ends both.
+ * its state, and may leave it ARMPMU_PAUSED or ARMPMU_LOST. armpmu_system_resume_or_recover()
+ * ends both.
  */
 
 #include <linux/timekeeping.h>
@@ -128,16 +129,16 @@ static void armpmu_enable_block(struct armpmu_system *sys)
 bool armpmu_system_is_intact(struct armpmu_system *sys)
 {
 	struct armpmu_core *core = &sys->core;
-	bool misread_before = sys->misread;
+	bool failed_before = sys->readback_failed;
 
 	if (!armpmu_system_is_set_up(sys))
 		return false;
 
-	sys->misread = false;
+	sys->readback_failed = false;
 	armpmu_for_each_slot(slot, sys)
 		if (slot->state == ARMPMU_COUNTING && core->ops.is_started)
-			sys->misread |= !core->ops.is_started(&core->pmu, &slot->counter);
-	return !sys->misread || misread_before;
+			sys->readback_failed |= !core->ops.is_started(&core->pmu, &slot->counter);
+	return !sys->readback_failed || failed_before;
 }
 
 /* Go from ARMPMU_UNUSED to ARMPMU_PAUSED. Anything may have happened to an unused block. */
@@ -218,7 +219,7 @@ void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_lis
 	if (sys->state == ARMPMU_RUNNING || has_enable)
 		armpmu_enable_counters(sys, list, true);
 	armpmu_note_clear(sys, ARMPMU_START_CLEARS);
-	read_back = sys->state == ARMPMU_PAUSED || !has_enable || sys->misread;
+	read_back = sys->state == ARMPMU_PAUSED || !has_enable || sys->readback_failed;
 	if (sys->state == ARMPMU_PAUSED)
 		armpmu_enable_block(sys);
 
@@ -226,9 +227,9 @@ void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_lis
 	    armpmu_block_answers(sys, list->slots[0]))
 		return;
 	if (sys->nr_counting > list->nr)
-		armpmu_system_state_lost(sys);
+		armpmu_system_report_lost(sys);
 	else
-		armpmu_system_abandon(sys);
+		armpmu_system_mark_lost(sys);
 }
 
 /* Whether every counter is about to stop. perf takes a group's leader off before its siblings. */
@@ -297,14 +298,14 @@ void armpmu_system_restart(struct armpmu_system *sys)
 }
 
 /* End a pause, and try to restart a block that has lost its state. */
-void armpmu_system_sync(struct armpmu_system *sys)
+void armpmu_system_resume_or_recover(struct armpmu_system *sys)
 {
 	if (sys->state == ARMPMU_PAUSED && !sys->nr_counting) {
 		sys->state = ARMPMU_UNUSED;
 	} else if (sys->state == ARMPMU_PAUSED) {
 		armpmu_enable_block(sys);
 		if (!armpmu_system_is_intact(sys))
-			armpmu_system_state_lost(sys);
+			armpmu_system_report_lost(sys);
 	}
 
 	if (sys->state == ARMPMU_LOST) {
@@ -326,7 +327,7 @@ static bool armpmu_needs_reload(struct armpmu_system *sys, struct armpmu_slot *s
  * Update every event of a running or paused block, and reload the counters that need it. With
  * @force, zero every counter that must not fill up, or start a new window.
  */
-void armpmu_system_service(struct armpmu_system *sys, bool force)
+void armpmu_system_update_and_reload(struct armpmu_system *sys, bool force)
 {
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
 	bool jammed = sys->overflowed && desc->overflow == ARMPMU_STOPS_ALL;
@@ -363,5 +364,5 @@ void armpmu_system_service(struct armpmu_system *sys, bool force)
 			armpmu_write_counter(sys, slot);
 	/* A pause that was there before belongs to the owner's ->del(). */
 	if (was_running)
-		armpmu_system_sync(sys);
+		armpmu_system_resume_or_recover(sys);
 }

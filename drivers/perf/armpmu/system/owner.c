@@ -36,7 +36,7 @@ static void armpmu_take_over(void *data)
 {
 	struct armpmu_system *sys = data;
 
-	if (armpmu_system_reaches(sys, smp_processor_id()))
+	if (armpmu_cpu_can_access(sys, smp_processor_id()))
 		armpmu_system_set_down(sys, ARMPMU_DOWN_OFFLINE, false);
 	armpmu_system_arm_timer(sys);
 }
@@ -46,7 +46,7 @@ static void armpmu_hand_over(struct armpmu_system *sys, unsigned int cpu)
 {
 	int previous = sys->owner;
 
-	if (!armpmu_system_reaches(sys, cpu))
+	if (!armpmu_cpu_can_access(sys, cpu))
 		armpmu_system_set_down(sys, ARMPMU_DOWN_OFFLINE, true);
 
 	WRITE_ONCE(sys->owner, cpu);
@@ -75,7 +75,7 @@ static int armpmu_cpu_online(unsigned int cpu, struct hlist_node *node)
 	if (armpmu_owner_rank(sys, cpu) > armpmu_owner_rank(sys, sys->owner))
 		armpmu_hand_over(sys, cpu);
 	/* Its cluster has power now, even if all the other CPUs there are idle. */
-	if (sys->cluster.notifier_call && armpmu_system_reaches(sys, cpu))
+	if (sys->cluster.notifier_call && armpmu_cpu_can_access(sys, cpu))
 		armpmu_system_set_cpu_idle(sys, false);
 	return 0;
 }

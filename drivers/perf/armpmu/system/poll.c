@@ -152,17 +152,17 @@ void armpmu_system_timer_work(struct irq_work *work)
 		armpmu_system_poll_within(sys, lost ? ARMPMU_CHECK_NS : ARMPMU_FAST_POLL_NS);
 }
 
-/* The poll of a running block, under the lock. Return whether it found an overflow flag. */
-bool armpmu_system_poll_counters(struct armpmu_system *sys)
+/* Return whether the poll found an overflow flag. */
+static bool armpmu_poll_counters(struct armpmu_system *sys)
 {
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
+	bool force = desc->overflow == ARMPMU_WINDOWED || (desc->flags & ARMPMU_ZERO_EACH_POLL);
 	bool overflowed = armpmu_system_take_overflow(sys);
 
 	/* A block without power has all its flags set. */
 	if (overflowed && !armpmu_must_not_fill(desc) && armpmu_system_is_set_up(sys))
 		armpmu_irq_was_late(&sys->core, &sys->irq_health);
-	armpmu_system_service(sys, desc->overflow == ARMPMU_WINDOWED ||
-				   (desc->flags & ARMPMU_ZERO_EACH_POLL));
+	armpmu_system_update_and_reload(sys, force);
 	return overflowed;
 }
 
@@ -172,18 +172,18 @@ enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer)
 	bool overflowed = false;
 
 	scoped_guard(armpmu_system, sys) {
-		if (sys->down || !armpmu_system_reaches(sys, smp_processor_id()))
+		if (sys->down || !armpmu_cpu_can_access(sys, smp_processor_id()))
 			break;
 
 		if (sys->state == ARMPMU_RUNNING) {
-			overflowed = armpmu_system_poll_counters(sys);
+			overflowed = armpmu_poll_counters(sys);
 		} else if (sys->state == ARMPMU_PAUSED) {
 			/* Detect an unbalanced perf_pmu_disable(), which only the owner can. */
 			if (smp_processor_id() != READ_ONCE(sys->owner))
 				break;
 			armpmu_report(&sys->core, ARMPMU_LEFT_DISABLED);
 		}
-		armpmu_system_sync(sys);
+		armpmu_system_resume_or_recover(sys);
 	}
 
 	armpmu_system_arm_timer(sys);
@@ -200,7 +200,7 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 
 	guard(armpmu_system)(sys);
 	/* Another user of a shared line may have moved it to a CPU that cannot reach the block. */
-	if (sys->down || !armpmu_system_reaches(sys, smp_processor_id()))
+	if (sys->down || !armpmu_cpu_can_access(sys, smp_processor_id()))
 		return IRQ_NONE;
 	if (sys->core.ops.overflow && !armpmu_system_take_overflow(sys))
 		return IRQ_NONE;
@@ -214,10 +214,10 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 	if (sys->state != ARMPMU_LOST) {
 		sys->overflowed = true;
 		sys->irq_health = ARMPMU_IRQ_WORKING;
-		armpmu_system_service(sys, desc->overflow == ARMPMU_WINDOWED);
+		armpmu_system_update_and_reload(sys, desc->overflow == ARMPMU_WINDOWED);
 	}
 	if (sys->state == ARMPMU_LOST)
-		armpmu_system_sync(sys);
+		armpmu_system_resume_or_recover(sys);
 	else if (desc->overflow == ARMPMU_WRAPS)
 		armpmu_system_poll_soon(sys);
 	return IRQ_HANDLED;

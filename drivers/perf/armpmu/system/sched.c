@@ -22,7 +22,7 @@ static DEFINE_PER_CPU(struct armpmu_txn, armpmu_txn);
 static bool armpmu_begin_change(struct armpmu_system *sys)
 {
 	if (sys->down && sys->state == ARMPMU_RUNNING) {
-		armpmu_system_abandon(sys);
+		armpmu_system_mark_lost(sys);
 		atomic_inc(&sys->core.losses);
 	}
 	return !sys->down;
@@ -35,7 +35,7 @@ static void armpmu_read_counters(struct armpmu_system *sys, const struct armpmu_
 	if (sys->state == ARMPMU_RUNNING)
 		armpmu_system_update(sys, list);
 	if (sys->state == ARMPMU_LOST)
-		armpmu_system_sync(sys);
+		armpmu_system_resume_or_recover(sys);
 }
 
 static void armpmu_list_member(struct armpmu_system *sys, struct perf_event *event,
@@ -69,7 +69,7 @@ static int armpmu_add(struct perf_event *event, int flags)
 	struct armpmu_system_event *own = armpmu_system_event(event);
 
 	/* An event that was opened as the owner changed may have stayed on the old one. */
-	if (!armpmu_system_reaches(sys, smp_processor_id()) &&
+	if (!armpmu_cpu_can_access(sys, smp_processor_id()) &&
 	    smp_processor_id() != READ_ONCE(sys->owner))
 		return -ENODEV;
 
@@ -101,7 +101,7 @@ static int armpmu_start_group(struct armpmu_system *sys, struct perf_event *lead
 	if (sys->group.nr)
 		armpmu_system_start(sys, &sys->group);
 	if (sys->state == ARMPMU_LOST)
-		armpmu_system_sync(sys);
+		armpmu_system_resume_or_recover(sys);
 
 	/*
 	 * On a block that does not answer, perf shows a refused group as not running and tries
@@ -136,7 +136,7 @@ static void armpmu_start(struct perf_event *event, int flags)
 		return;
 	if (slot->state == ARMPMU_RESERVED)
 		armpmu_system_start(sys, ARMPMU_ONE_SLOT(slot));
-	armpmu_system_sync(sys);
+	armpmu_system_resume_or_recover(sys);
 }
 
 static void armpmu_stop(struct perf_event *event, int flags)
@@ -150,7 +150,7 @@ static void armpmu_stop(struct perf_event *event, int flags)
 		return;
 	if (slot->state == ARMPMU_COUNTING)
 		armpmu_system_stop(sys, slot);
-	armpmu_system_sync(sys);
+	armpmu_system_resume_or_recover(sys);
 }
 
 static void armpmu_read(struct perf_event *event)
@@ -197,7 +197,7 @@ static int armpmu_commit_txn(struct pmu *pmu)
 	return 0;
 }
 
-/* The block goes on counting while perf works. Only ->add() and ->del() may pause it. */
+/* The block goes on counting while perf works. ->commit_txn() and ->del() may pause it. */
 static void armpmu_pmu_disable(struct pmu *pmu)
 {
 }
@@ -210,8 +210,8 @@ static void armpmu_pmu_enable(struct pmu *pmu)
 
 	if (state == ARMPMU_PAUSED || state == ARMPMU_LOST) {
 		guard(armpmu_system)(sys);
-		if (!sys->down && armpmu_system_reaches(sys, smp_processor_id()))
-			armpmu_system_sync(sys);
+		if (!sys->down && armpmu_cpu_can_access(sys, smp_processor_id()))
+			armpmu_system_resume_or_recover(sys);
 	}
 }
 

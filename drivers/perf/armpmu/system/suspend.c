@@ -21,7 +21,7 @@ static void armpmu_go_down(struct armpmu_system *sys, enum armpmu_down reason)
 	if (can_stay_on && reason == ARMPMU_DOWN_IDLE)
 		armpmu_system_update_all(sys);
 	else if (can_stay_on && reason == ARMPMU_DOWN_ASLEEP)
-		armpmu_system_service(sys, true);
+		armpmu_system_update_and_reload(sys, true);
 	else if (sys->state != ARMPMU_UNUSED ||
 		 (reason & (ARMPMU_DOWN_FOR_GOOD | ARMPMU_DOWN_UNPOWERED)))
 		armpmu_system_stop_all(sys);
@@ -30,7 +30,7 @@ static void armpmu_go_down(struct armpmu_system *sys, enum armpmu_down reason)
 static void armpmu_come_up(struct armpmu_system *sys, enum armpmu_down reason)
 {
 	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_intact(sys))
-		armpmu_system_abandon(sys);
+		armpmu_system_mark_lost(sys);
 
 	if (sys->state != ARMPMU_RUNNING) {
 		/* A cluster that has lost power in idle had nothing to count. Devices may have. */
@@ -42,8 +42,11 @@ static void armpmu_come_up(struct armpmu_system *sys, enum armpmu_down reason)
 		armpmu_system_restart(sys);
 	} else if (reason == ARMPMU_DOWN_ASLEEP) {
 		/* No timer or interrupt handler has run, so a counter may have overflowed. */
-		armpmu_system_poll_counters(sys);
-		armpmu_system_sync(sys);
+		if (armpmu_system_take_overflow(sys) &&
+		    sys->core.pmu.desc.overflow == ARMPMU_WINDOWED)
+			armpmu_report(&sys->core, ARMPMU_WINDOW_ENDED);
+		armpmu_system_update_and_reload(sys, true);
+		armpmu_system_resume_or_recover(sys);
 	}
 }
 
@@ -161,7 +164,7 @@ static int armpmu_cluster_notify(struct notifier_block *block, unsigned long act
 		       action == CPU_PM_ENTER_FAILED;
 
 	/* Ignore the notifications of other clusters. */
-	if (!armpmu_system_reaches(sys, smp_processor_id()))
+	if (!armpmu_cpu_can_access(sys, smp_processor_id()))
 		return NOTIFY_DONE;
 
 	if (one_cpu && (sys->core.pmu.desc.flags & ARMPMU_STRICT_CPUS))

@@ -4,6 +4,7 @@
  * It caches no register state, and makes every access under &armpmu_system.lock.
  *
  * Calls go one way: sched.c and suspend.c call poll.c, then block.c, then update.c.
+ * The lower two bring the timer forward only through @timer_work.
  */
 #ifndef _ARMPMU_SYSTEM_H
 #define _ARMPMU_SYSTEM_H
@@ -46,8 +47,8 @@ struct armpmu_slot_list {
 };
 
 #define armpmu_for_each_listed(slot, list)						\
-	for (struct armpmu_slot *slot, **__next = (list)->slots, **__end = __next + (list)->nr; \
-	     __next < __end && (slot = *__next, true); __next++)
+	for (struct armpmu_slot *(slot), **__next = (list)->slots,			\
+	     **__end = __next + (list)->nr; __next < __end && ((slot) = *__next, true); __next++)
 
 #define ARMPMU_ONE_SLOT(slot) (&(struct armpmu_slot_list){ &(slot), 1 })
 
@@ -92,7 +93,7 @@ struct armpmu_system {
 	unsigned int nr_added;		/* Events that have a counter. */
 	unsigned int nr_counting;	/* Slots in ARMPMU_COUNTING. */
 	bool can_check;			/* ops.is_set_up has returned true at least once. */
-	bool misread;			/* ops.is_started returned false when last asked. */
+	bool readback_failed;		/* ops.is_started returned false when last asked. */
 	bool overflowed;		/* The block signalled an overflow since the last poll. */
 	u64 paused_at_ns;		/* When counting events were paused, or zero. */
 	u64 pause_limit_ns;		/* Pauses exceed their allowance until this time. */
@@ -145,7 +146,7 @@ static inline void armpmu_system_unlock(struct armpmu_system *sys)
 DEFINE_GUARD(armpmu_system, struct armpmu_system *, armpmu_system_lock(_T),
 	     armpmu_system_unlock(_T))
 
-static inline bool armpmu_system_reaches(struct armpmu_system *sys, unsigned int cpu)
+static inline bool armpmu_cpu_can_access(struct armpmu_system *sys, unsigned int cpu)
 {
 	return !(sys->core.pmu.desc.flags & ARMPMU_STRICT_CPUS) ||
 	       cpumask_test_cpu(cpu, &sys->core.pmu.supported_cpus);
@@ -156,8 +157,8 @@ void armpmu_system_poll_soon(struct armpmu_system *sys);
 bool armpmu_system_take_overflow(struct armpmu_system *sys);
 bool armpmu_system_is_set_up(struct armpmu_system *sys);
 bool armpmu_is_all_ones(const struct armpmu_slot *slot, u64 raw);
-void armpmu_system_abandon(struct armpmu_system *sys);
-void armpmu_system_state_lost(struct armpmu_system *sys);
+void armpmu_system_mark_lost(struct armpmu_system *sys);
+void armpmu_system_report_lost(struct armpmu_system *sys);
 bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);
 bool armpmu_system_update_all(struct armpmu_system *sys);
 
@@ -168,8 +169,8 @@ void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_lis
 void armpmu_system_stop(struct armpmu_system *sys, struct armpmu_slot *slot);
 void armpmu_system_stop_all(struct armpmu_system *sys);
 void armpmu_system_restart(struct armpmu_system *sys);
-void armpmu_system_sync(struct armpmu_system *sys);
-void armpmu_system_service(struct armpmu_system *sys, bool force);
+void armpmu_system_resume_or_recover(struct armpmu_system *sys);
+void armpmu_system_update_and_reload(struct armpmu_system *sys, bool force);
 
 /* poll.c */
 int armpmu_system_plan(struct armpmu_system *sys);
@@ -177,7 +178,6 @@ u64 armpmu_system_poll_ns(const struct armpmu_system *sys);
 void armpmu_system_poll_within(struct armpmu_system *sys, u64 ns);
 void armpmu_system_arm_timer(struct armpmu_system *sys);
 void armpmu_system_timer_work(struct irq_work *work);
-bool armpmu_system_poll_counters(struct armpmu_system *sys);
 enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer);
 irqreturn_t armpmu_system_irq(int irq, void *data);
 

@@ -49,8 +49,9 @@ static bool armpmu_rate_allows(struct armpmu_system *sys, u64 delta, u64 elapsed
 	/* Only 64-bit counters may do without a max_rate. */
 	if (!max_rate)
 		return delta <= S64_MAX;
-	return delta <= mul_u64_u64_div_u64(elapsed_ns + ARMPMU_CLOCK_SLACK_NS, max_rate,
-					    NSEC_PER_SEC);
+	/* Allow half as much again for bursts, which keeps a poll period under half a range. */
+	elapsed_ns += elapsed_ns / 2 + ARMPMU_CLOCK_SLACK_NS;
+	return delta <= mul_u64_u64_div_u64(elapsed_ns, max_rate, NSEC_PER_SEC);
 }
 
 /* On most buses, a block that has no power reads as all ones. */
@@ -110,7 +111,7 @@ static bool armpmu_may_have_wrapped(struct armpmu_system *sys, struct armpmu_slo
 }
 
 /* Forget what the registers hold. Each event keeps its counter and its count. */
-void armpmu_system_abandon(struct armpmu_system *sys)
+void armpmu_system_mark_lost(struct armpmu_system *sys)
 {
 	armpmu_for_each_slot(slot, sys)
 		if (slot->state == ARMPMU_COUNTING)
@@ -119,10 +120,10 @@ void armpmu_system_abandon(struct armpmu_system *sys)
 	sys->state = ARMPMU_LOST;
 }
 
-void armpmu_system_state_lost(struct armpmu_system *sys)
+void armpmu_system_report_lost(struct armpmu_system *sys)
 {
 	armpmu_report(&sys->core, ARMPMU_LOST_SETTINGS);
-	armpmu_system_abandon(sys);
+	armpmu_system_mark_lost(sys);
 }
 
 /*
@@ -167,7 +168,7 @@ bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_li
 	return true;
 
 lost:
-	armpmu_system_state_lost(sys);
+	armpmu_system_report_lost(sys);
 	return false;
 }
 

@@ -107,7 +107,7 @@ static const struct check checks[] = {
 	  "counts rise under load, without jumps" },
 	{ "wraps", check_wraps, ANY_PMU, A_COUNT,
 	  "an event that nobody reads loses nothing" },
-	{ "max-rate", check_max_rate, SYSTEM_PMU, A_COUNT,
+	{ "max-rate", check_max_rate, SYSTEM_PMU, AN_EVENT,
 	  "no event is faster than the driver allows for", lacks_max_rate },
 	{ "fixed-counters", check_fixed_counters, SYSTEM_PMU, A_COUNT,
 	  "each counts something of its own", lacks_fixed },

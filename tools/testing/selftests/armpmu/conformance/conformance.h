@@ -81,6 +81,8 @@ struct target {
 	/* Whether any event opens, and whether one counts under the workload. */
 	bool opens;
 	bool counts;
+	/* During the search for one, the core took a decrease for a reset. */
+	bool jumped;
 	/* The best one found, how many of it a group takes, and its count per nanosecond. */
 	struct event busy;
 	int room;

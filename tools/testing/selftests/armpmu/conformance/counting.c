@@ -80,6 +80,10 @@ void check_counts(struct target *target)
 		fail("no event opens: name one with --busy; last_refusal in sysfs says why");
 		return;
 	}
+	if (target->jumped) {
+		fail("a counter decreased, as if reset: %s", JUMP_CAUSES);
+		return;
+	}
 	if (!target->counts) {
 		fail("no event counts under the workload: %s",
 		     "is the block clocked and enabled? If it needs other traffic, use --workload");

@@ -71,5 +71,10 @@ static void judge_max_rate(struct target *target)
 
 void check_max_rate(struct target *target)
 {
-	judge_survey(target, judge_max_rate);
+	if (target->jumped)
+		fail("the core took a decrease for a reset: if it was a wrap, max_rate is too low");
+	else if (!target->counts)
+		skip("no event counts; give --workload or --busy");
+	else
+		judge_survey(target, judge_max_rate);
 }

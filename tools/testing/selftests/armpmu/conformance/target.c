@@ -209,6 +209,7 @@ void describe_target(struct target *target, const char *name)
 void learn_target(struct target *target)
 {
 	const char *name = target->name;
+	int log = kernel_log_open();
 	struct event given;
 
 	/* A CPU PMU sees only what runs on its own CPU. */
@@ -221,6 +222,7 @@ void learn_target(struct target *target)
 	else if (!resolve_event(name, options.busy, &given))
 		consider(target, &given, NULL);
 	close_events();
+	target->jumped = core_saw_jump(target, log);
 	if (target->counts)
 		note("%s: counting with %s/%s/", name, name, target->busy.terms);
 }
