@@ -127,10 +127,10 @@ int do_churn(struct step *step)
 	for (int round = 0; round < step->numbers[0]; round++) {
 		int fd = perf_open(&request.attr, request.pid, request.cpu, -1);
 
-		if (fd < 0)
-			return fd;
-		perf_enable(fd);
-		close(fd);
+		if (fd >= 0) {
+			perf_enable(fd);
+			close(fd);
+		}
 	}
 	return 0;
 }

@@ -42,7 +42,7 @@ class _Writer:
         self.odds = {name: dice.choice(odds) for name, odds in {
             "pinned": (0, 0.5), "user": (0, 0.5, 1, 1), "host": (0, 0, 0.5),
             "inherit": (0, 0, 0.7), "rdpmc": (0, 0, 0.7), "long": (0, 0, 0.5),
-            "period": (0, 0, 0.4), "group": (0, 0.5), "cpu": (0, 0, 0.5, 1),
+            "period": (0, 0, 0.4), "group": (0, 0.5, 0.5), "cpu": (0, 0, 0.5, 1),
             "flow": (0, 0.5, 1, 1)}.items()}
         possible = self._possible_disturbances()
         self.disturbances = dice.sample(possible, min(dice.choice((0, 1, 1, 1, 2)), len(possible)))
@@ -96,17 +96,22 @@ class _Writer:
             self.add(self.root(), "online", self.offline)
             self.offline = None
 
-    def rival(self) -> None:
+    def pass_ticks(self, task: str) -> None:
+        """Within a tick of the driver's own write, the rival's would prove nothing."""
+        time = 2 * self.target.tick
         if self.dice.random() < 0.8:
-            ticks = 2 * self.target.tick
-            self.add(self.root(), *self.dice.choice((("sleep", ticks // 1000),
-                                                     ("run", ticks >> self.target.shift))))
-        task = self.steps[-1].task if self.steps and self.steps[-1].task != "u" else self.root()
-        if self.rival_loaded:
-            self.add(task, "leave")
-        else:
+            self.add(task, *self.dice.choice((("sleep", time // 1000), ("sleep", time // 1000),
+                                              ("run", time >> self.target.shift))))
+
+    def rival(self) -> None:
+        task = self.root()
+        self.pass_ticks(task)
+        if not self.rival_loaded:
             self.add(task, "rival", self.dice.choice(("take", "start")))
-        self.rival_loaded = not self.rival_loaded
+        self.rival_loaded = not self.rival_loaded and self.dice.random() < 0.5
+        if not self.rival_loaded:
+            self.add(task, "leave")
+        self.pass_ticks(task)
 
     def reset(self) -> None:
         self.add(self.root(), "reset")
@@ -151,9 +156,13 @@ class _Writer:
         task = self.anyone()
         match self.dice.choice(("fork", "fork", "churn", "move")):
             case "fork":
+                if self.dice.random() < 0.6:
+                    self.open(task, subject=task)
                 self.add(task, "fork", *self.dice.choice(((1, 1_000_000), (20, 50_000), (200, 0))))
             case "churn":
-                self.add(task, "churn", self.dice.choice((3, 60)), *self.event(task, 0.5))
+                # Without privileges these may well be refused, but only after the driver saw them.
+                words = self.event("a", 0.5) if self.dice.random() < 0.3 else self.event(task, 0.5)
+                self.add(task, "churn", self.dice.choice((3, 60)), *words)
             case "move":
                 self.add(task, "move", self.dice.choice(CPUS))
 
@@ -183,14 +192,20 @@ class _Writer:
         return [self.dice.choice([name for name, source in self.target.sources.items()
                                   if source.terms])]
 
-    def event(self, task: str, system_odds: float) -> list[str]:
+    def has_room(self) -> bool:
+        """Whether the system PMU gets another event. Counts that take turns prove little."""
+        used = sum(step.kind in self.target.sources for step in self.events.values())
+        return self.target.block is not None and (self.crowded or used < self.target.block.counters)
+
+    def event(self, task: str, system_odds: float, subject: str = "") -> list[str]:
         """The words for an event that has no leader."""
-        if self.target.block and task != "u" and self.dice.random() < system_odds:
+        subject = task if task == "u" else subject
+        if not subject and self.has_room() and self.dice.random() < system_odds:
             words = self.system_event()
-        elif task != "u" and self.sometimes("cpu"):
+        elif not subject and self.sometimes("cpu"):
             words = self.cpu_event(task, f"cpu={self.dice.choice(CPUS)}")
         else:
-            words = self.cpu_event(task, f"task={task if task == 'u' else self.anyone()}")
+            words = self.cpu_event(task, f"task={subject or self.anyone()}")
             if "rdpmc" not in words and self.sometimes("inherit"):
                 words.append("inherit")
         return words + ["pinned"] * self.sometimes("pinned")
@@ -201,15 +216,19 @@ class _Writer:
         self.opened += 1
         return self.opened - 1
 
-    def open(self, task: str = "") -> None:
+    def open(self, task: str = "", subject: str = "") -> None:
         if self.opened > MAX_EVENTS - 3:
             return
         task = task or self.anyone()
-        words = self.event(task, 0.9)
+        words = self.event(task, 0.9, subject)
         leader = self.open_one(task, words)
         for _ in range(self.dice.choice((1, 2)) * self.sometimes("group")):
-            member = (self.system_event() if words[0] in self.target.sources else
-                      self.cpu_event(task, words[1]) + ["inherit"] * ("inherit" in words))
+            if words[0] not in self.target.sources:
+                member = self.cpu_event(task, words[1]) + ["inherit"] * ("inherit" in words)
+            elif self.has_room():
+                member = self.system_event()
+            else:
+                break
             self.open_one(task, [*member, f"group={leader}"])
         if self.dice.random() < 0.1:
             self.disturb()
@@ -256,7 +275,7 @@ class _Writer:
         for name, source in self.target.sources.items():
             if source.top_rate and self.sometimes("flow"):
                 self.flow(name)
-        for task in self.tasks + "a" * dice.randrange(2):
+        for task in "a" * dice.randrange(2) + self.tasks:
             self.open(task)
         while self.crowded and self.opened < min(block.counters if block else CPU_COUNTERS, 10) + 2:
             self.open()
