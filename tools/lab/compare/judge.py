@@ -60,11 +60,19 @@ def _by_chance(job: Job, count: Count) -> bool:
                 if index > count.since or step.verb == "stall"))
 
 
-def _broken_rule(job: Job, ours: Count, theirs: Count | None, more_events: bool) -> str:
+def _unlike_company(job: Job, ours: Trace, theirs: Trace, count: Count) -> bool:
+    """Whether only one driver refused some other event, so that this one has other company."""
+    unlike = [step for step, mine, other in
+              zip(job.scenario[:count.step], ours.records, theirs.records)
+              if step.verb == "open" and bool(mine.error) != bool(other.error)]
+    return bool(unlike) and count.opener not in unlike
+
+
+def _broken_rule(job: Job, ours: Count, theirs: Count | None, unlike_company: bool) -> str:
     if ours.value is not None and not 0 <= ours.value <= ours.high:
         return ABOVE
     if (theirs and theirs.right and not _by_chance(job, theirs) and
-            not (more_events and (ours.took_turns or ours.value is None))):
+            not (unlike_company and (ours.took_turns or ours.value is None))):
         return WORSE
     return "" if ours.marked else SILENT
 
@@ -84,14 +92,10 @@ def judge(job: Job, ours: Trace, theirs: Trace) -> Verdict:
     if not ours.records:
         return verdict
     mainline = {(count.step, count.unit): count for count in truth.counts(job, theirs)}
-    # An event that only mainline refuses takes a counter that the others have to spare there.
-    extra = [index for index, (step, mine, other) in
-             enumerate(zip(job.scenario, ours.records, theirs.records))
-             if step.verb == "open" and other.error and not mine.error]
     for count in truth.counts(job, ours):
         other = mainline.get((count.step, count.unit))
-        rule = "" if count.right else _broken_rule(job, count, other,
-                                                   any(index < count.step for index in extra))
+        rule = "" if count.right else _broken_rule(
+            job, count, other, _unlike_company(job, ours, theirs, count))
         if not rule:
             verdict.tally["right" if count.right else "marked"] += 1
         elif excuses.excused(job, ours, count):

@@ -118,7 +118,8 @@ class _Replay:
                 self.events = {number: other for number, other in self.events.items()
                                if event is not other and event is not other.leader}
         elif step.verb == "idle" and not record.error:
-            self.deep_idle = bool(step.number())
+            # A CPU stays in that state until it wakes, even if it is forbidden meanwhile.
+            self.deep_idle |= bool(step.number())
         elif step.verb in ("offline", "suspend") and not record.error:
             self.lose_cpu(step.number() if step.verb == "offline" else 1, record.values[0])
 
