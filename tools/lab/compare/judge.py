@@ -60,21 +60,29 @@ def _by_chance(job: Job, count: Count) -> bool:
                 if index > count.since or step.verb == "stall"))
 
 
-def _unlike_company(job: Job, ours: Trace, theirs: Trace, count: Count) -> bool:
-    """Whether only one driver refused some other event, so that this one has other company."""
+def _may_take_turns(job: Job, ours: Trace, theirs: Trace, count: Count) -> bool:
+    """Whether events take turns under mainline too, or only one driver refused another event."""
     unlike = [step for step, mine, other in
               zip(job.scenario[:count.step], ours.records, theirs.records)
               if step.verb == "open" and bool(mine.error) != bool(other.error)]
-    return bool(unlike) and count.opener not in unlike
+    if count.opener in unlike:
+        return False
+    sources = job.target.sources
+    return bool(unlike) or any(
+        other.took_turns and (other.opener.kind in sources) == (count.opener.kind in sources)
+        for other in truth.counts(job, theirs))
 
 
-def _broken_rule(job: Job, ours: Count, theirs: Count | None, unlike_company: bool) -> str:
-    if ours.value is not None and not 0 <= ours.value <= ours.high:
+def _broken_rule(job: Job, ours: Trace, theirs: Trace, count: Count, other: Count | None) -> str:
+    if count.right:
+        return ""
+    if count.value is not None and not 0 <= count.value <= count.high:
         return ABOVE
-    if (theirs and theirs.right and not _by_chance(job, theirs) and
-            not (unlike_company and (ours.took_turns or ours.value is None))):
-        return WORSE
-    return "" if ours.marked else SILENT
+    if other and other.right and not _by_chance(job, other):
+        took_turns = count.took_turns or count.value is None
+        if not (took_turns and _may_take_turns(job, ours, theirs, count)):
+            return WORSE
+    return "" if count.marked else SILENT
 
 
 def _noise(job: Job, ours: Trace, theirs: Trace) -> Iterator[Failure]:
@@ -94,8 +102,7 @@ def judge(job: Job, ours: Trace, theirs: Trace) -> Verdict:
     mainline = {(count.step, count.unit): count for count in truth.counts(job, theirs)}
     for count in truth.counts(job, ours):
         other = mainline.get((count.step, count.unit))
-        rule = "" if count.right else _broken_rule(
-            job, count, other, _unlike_company(job, ours, theirs, count))
+        rule = _broken_rule(job, ours, theirs, count, other)
         if not rule:
             verdict.tally["right" if count.right else "marked"] += 1
         elif excuses.excused(job, ours, count):

@@ -168,7 +168,7 @@ class _Replay:
         tick, time = self.target.tick, record.time
         rounds = step.number() if step.verb in ("fork", "churn") else 0
         loop = (step.number() if step.verb == "run" else
-                rounds * step.number(1) if step.verb == "fork" else 0)
+                rounds * step.number(1) if step.verb == "fork" and not record.error else 0)
         own = (LIGHT_STEP if step.verb in LIGHT else HEAVY_STEP) + ROUND * rounds
 
         if opener.subject == step.task:

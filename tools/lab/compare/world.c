@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -83,6 +84,13 @@ static void child_turn(void)
 int do_fork(struct step *step)
 {
 	struct partner child;
+	pid_t trial = fork();
+
+	/* Mainline's driver may refuse to copy a group, at which partner_start() would exit. */
+	if (!trial)
+		_exit(0);
+	if (trial < 0 || waitpid(trial, NULL, 0) < 0)
+		return -errno;
 
 	child_loop = step->numbers[1];
 	child = partner_start(child_loop >= SPIN_INSTRUCTIONS ? child_turn : NULL);
