@@ -2,7 +2,8 @@
 """The only cases in which a count may break the rules.
 
 There are two kinds: a disturbance that no register could have shown, and interference with a
-CPU PMU within one tick of the driver's own write.
+CPU PMU within one tick of the driver's own write. One backend also departs from mainline on
+purpose.
 """
 
 from itertools import accumulate
@@ -68,6 +69,18 @@ def _rival_within_a_tick(job: Job, trace: Trace, count: Count) -> bool:
 
 
 EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _rival_within_a_tick)
+
+
+def departs_on_purpose(job: Job, count: Count) -> bool:
+    """Whether a count that is right under mainline may be only marked.
+
+    The i.MX9's interrupt freezes every counter, so its backend polls. Mainline takes the
+    interrupt, and so keeps up with rates above any that the block can have.
+    """
+    source = job.target.sources.get(count.opener.kind)
+    return job.target.pmu.startswith("imx9_ddr") and source is not None and any(
+        step.verb == "flow" and step.words[0] == count.opener.kind and
+        step.number(1) > source.top_rate for step in job.scenario[:count.step])
 
 
 def excused(job: Job, trace: Trace, count: Count) -> bool:
