@@ -25,6 +25,8 @@ NOT_APPLICABLE = {
     # The kernel's own name for a register field is in the manual's mixed case.
     "drivers/perf/armpmu/backends/pmuv3.c": ["CAMELCASE"],
     "drivers/perf/armpmu/cpu/acpi.c": ["CAMELCASE"],
+    # Any other tick is a new one. time_after() would miss that after half of jiffies' range.
+    "drivers/perf/armpmu/cpu/counter.h": ["JIFFIES_COMPARISON"],
     # Each architecture names a register in its own way, and leaves the other's arguments.
     f"{tree.SELFTESTS}/armpmu/test_modules/armpmu_meddler.c": ["MACRO_ARG_UNUSED"],
     # Its device exists only in the lab's tests.

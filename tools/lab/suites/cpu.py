@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lab.base import tap
-from lab.machine import boot, harsh
+from lab.machine import boot, harsh, power
 from lab.machine.boot import Boot
 from lab.suites import Case, beside_mainline, selftests, tap_case
 
@@ -57,22 +57,7 @@ def madt(*properties: str) -> tuple[str, ...]:
     return ("-device", ",".join(["armpmu-madt", *properties]))
 
 
-DEEP_IDLE = """
-&cpus {
-    idle-states {
-        entry-method = "psci";
-        cpu_off: cpu-off {
-            compatible = "arm,idle-state";
-            arm,psci-suspend-param = <0x10000>;
-            entry-latency-us = <10>;
-            exit-latency-us = <10>;
-            min-residency-us = <100>;
-        };
-    };
-};
-&cpu0 { cpu-idle-states = <&cpu_off>; };
-&cpu1 { cpu-idle-states = <&cpu_off>; };
-"""
+DEEP_IDLE = power.deep_idle(2)
 
 PARTITIONED_PPIS = """
 &gic {
@@ -233,7 +218,8 @@ RUNS = [
     Run("crowded-perf-fixes", "virt-el1", {"count": "crowded"}, "disposable", slow=True,
         perf_fixes=True),
 
-    *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE, slow=board != "virt-vhe")
+    *(Run(f"power-{board[5:]}", board, {"power": ""}, dts=DEEP_IDLE + power.RTC,
+          slow=board != "virt-vhe")
       for board in ("virt-a15", "virt-vhe", "virt-nvhe")),
 
     # Mainline reloads running ARMv7 counters one by one, so twins drift apart.

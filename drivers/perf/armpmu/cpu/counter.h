@@ -23,14 +23,19 @@ bool armpmu_cpu_handle_decrease(struct armpmu_cpu *cpu, struct armpmu_slot *slot
 void armpmu_cpu_expire(struct armpmu_cpu *cpu);
 void armpmu_cpu_set_down(struct armpmu_cpu *cpu, enum armpmu_down reason, bool down);
 
+static __always_inline bool armpmu_cache_expired(const struct armpmu_cpu *cpu)
+{
+	return cpu->tick != jiffies;
+}
+
 /* Cached register state lasts until the next tick, since others can write the registers too. */
 static __always_inline void armpmu_cpu_check_tick(struct armpmu_cpu *cpu)
 {
-	if (unlikely(cpu->tick != jiffies))
+	if (unlikely(armpmu_cache_expired(cpu)))
 		armpmu_cpu_expire(cpu);
 }
 
-/* This nests. It does not change which counters belong to events. */
+/* Stop all counters in hardware, and leave cpu->counting alone. This nests. */
 static __always_inline void armpmu_cpu_disable(struct armpmu_cpu *cpu)
 {
 	unsigned long enabled = cpu->enabled;
@@ -42,6 +47,7 @@ static __always_inline void armpmu_cpu_disable(struct armpmu_cpu *cpu)
 		cpu->core->ops.commit(&cpu->core->pmu, 0, enabled);
 }
 
+/* The outermost call starts the counters of cpu->counting. */
 static __always_inline void armpmu_cpu_enable(struct armpmu_cpu *cpu)
 {
 	unsigned long counters;
@@ -81,13 +87,15 @@ static __always_inline void armpmu_cpu_update(struct armpmu_cpu *cpu, struct arm
 		return;
 	delta = armpmu_add_delta(slot, now);
 
+	/* perf needs period_left of a sampling event, and prev_count for a task's direct reads. */
 	if (likely(own->plain))
 		return;
 	hw = &slot->event->hw;
 	if (own->samples)
 		local64_set(&hw->period_left, local64_read(&hw->period_left) - delta);
 	if (own->config.user_width)
-		local64_set(&hw->prev_count, sign_extend64(slot->value, own->config.user_width - 1));
+		local64_set(&hw->prev_count,
+			    sign_extend64(slot->value, own->config.user_width - 1));
 }
 
 /*

@@ -44,7 +44,7 @@ static void armpmu_disable_line(struct armpmu_cpu *cpu)
 		disable_irq_nosync(cpu->irq);
 }
 
-/* Each CPU claims its own line as it comes up. A shared one follows whichever CPU needs it. */
+/* Each CPU enables its own line as it comes up. armpmu_shared_irq() moves a shared one. */
 void armpmu_enable_cpu_irq(struct armpmu_cpu *cpu)
 {
 	bool ppi;

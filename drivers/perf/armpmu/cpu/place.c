@@ -93,7 +93,7 @@ bool armpmu_cpu_place(struct armpmu_cpu *cpu, struct perf_event *event)
 	}
 
 	/* Either may come of an unbalanced perf_pmu_disable(), which the irq_work detects. */
-	if (cpu->tick != jiffies || (index < 0 && event->group_leader->attr.pinned))
+	if (armpmu_cache_expired(cpu) || (index < 0 && event->group_leader->attr.pinned))
 		irq_work_queue(&cpu->work);
 	if (index < 0)
 		return false;

@@ -30,7 +30,7 @@ static void a_task_switch_costs_two_writes_and_a_read_each(struct kunit *test)
 		staged_del(fake, leader);
 		fake_emit(fake, FAKE_READS, 0, 50);
 		KUNIT_ASSERT_TRUE(test, staged_add(fake, leader));
-	} while (++rounds < 1000 && tick != jiffies);
+	} while (++rounds < 1000 && time_after(jiffies, tick));
 
 	KUNIT_EXPECT_EQ(test, fake->ops_called - before, 2 + 3);
 	fake_emit(fake, FAKE_READS, 0, 500);
@@ -53,7 +53,7 @@ static void events_return_to_their_counters(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, staged_switch(fake, events, 2, &newcomer, 1), 1);
 		before = fake->selects;
 		KUNIT_ASSERT_EQ(test, staged_switch(fake, &newcomer, 1, reversed, 2), 2);
-	} while (++rounds < 1000 && tick != jiffies);
+	} while (++rounds < 1000 && time_after(jiffies, tick));
 	KUNIT_EXPECT_EQ(test, fake->selects, before);
 
 	fake_emit(fake, FAKE_READS, 0, 1);

@@ -25,7 +25,8 @@ static const char * const step_names[] = {
 
 /* Each step is in a tick of its own, and traffic follows it. */
 static const enum step script[] = {
-	OPEN, READS, SECOND, READS, GROUP, READS, READS, WRAP, READS, ROTATE, READS, SWITCH, READS, CLOSE,
+	OPEN, READS, SECOND, READS, GROUP, READS, READS, WRAP, READS,
+	ROTATE, READS, SWITCH, READS, CLOSE,
 };
 
 /*

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events across the three ways in which a CPU loses its PMU's registers. */
+/* Events across the ways in which a CPU can lose its PMU's registers. */
 #include "../kselftest_harness.h"
 #include "lib/cpu.h"
 #include "lib/ring.h"
@@ -43,6 +43,11 @@ static bool suspend(void)
 	return !suspend_to_ram();
 }
 
+static bool freeze(void)
+{
+	return !suspend_to_idle(1);
+}
+
 static bool can_unplug(void)
 {
 	return online_cpus() > 1 && !access("/sys/devices/system/cpu/cpu1/online", W_OK);
@@ -66,6 +71,7 @@ FIXTURE_VARIANT(power) {
 
 FIXTURE_VARIANT_ADD(power, idle) { has_deep_idle, idle, 0, -1 };
 FIXTURE_VARIANT_ADD(power, suspend) { can_suspend, suspend, 0, -1 };
+FIXTURE_VARIANT_ADD(power, suspend_to_idle) { can_suspend, freeze, 0, -1 };
 FIXTURE_VARIANT_ADD(power, hotplug) { can_unplug, unplug, 1, 0 };
 
 FIXTURE_SETUP(power)

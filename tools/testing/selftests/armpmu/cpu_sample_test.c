@@ -147,7 +147,7 @@ TEST_F(any, overflow_meets_a_disable)
 }
 
 /* Some of these first periods end within the disabling, when no interrupt can come. */
-TEST_F(any, new_period_cancels_a_sample_that_was_owed)
+TEST_F(any, new_period_cancels_a_pending_sample)
 {
 	uint64_t span = UINT64_MAX, period = 1000000;
 	int early = 0;
@@ -215,7 +215,7 @@ TEST_F(two_cpus, overflow_meets_a_migration)
 /* perf answers a flood of samples by lowering the rate that it allows, until the next boot. */
 CPU_FIXTURE(flood, machine_has("disposable") && two_cpus_can_run(), "a lab machine to spoil")
 
-/* The period is shorter than an interrupt takes, so samples are owed all the time. */
+/* The period is shorter than an interrupt takes, so samples are pending all the time. */
 TEST_F(flood, short_period_on_both_lets_tasks_run)
 {
 	const uint64_t work = 2000000;
