@@ -139,10 +139,19 @@ OTHER_DRIVERS: Expected = [
     _why("l2c_310/drreq/u", 'its driver says only "Invalid argument"'),
 ]
 
+#: NXP's own metric, with Debian's perf, and then how much the PMU's losses rose.
+NXP_METRIC = ("losses=/sys/bus/event_source/devices/imx8_ddr0/losses; before=$(cat $losses); "
+              "perf stat -a -M imx8mp_ddr_read.all {} memwalk 8M 4 && "
+              "echo losses: $(($(cat $losses) - before))")
+NXP_WHOLE = rf"{ANY} 4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"
+NXP_SHORT = rf"{ANY} [1-3]?\d{{1,4}}\.\d KB +imx8mp_ddr{ANY}"
+
 ON_ARM64: Expected = [
     _why("{imx8_ddr0/axid-read,axi_id=1/,imx8_ddr0/axid-write,axi_id=2/}", "disagrees on a filter"),
     _why("armv8_pmuv3/event=0x1e/", "CHAIN counts nothing alone"),
     ("armpmu list smmuv3_pmcg_c300 | grep -c 'metric  hit_ratio'", 0, "1\n"),
+    # The host can hold up CPU 0 in the driver's pause, while CPU 1 makes traffic.
+    (NXP_METRIC.format("taskset 2"), 0, rf"{NXP_WHOLE}|{NXP_SHORT}losses: [1-9]\d*\n"),
     # The counters have no owner for a moment, and must go on counting afterwards.
     ("armpmu stat -m imx8_ddr0/read "
      "sh -c 'echo 0 >/sys/devices/system/cpu/cpu0/online; memwalk 8M 4'", 0,
@@ -150,7 +159,7 @@ ON_ARM64: Expected = [
 ]
 
 #: These need a steady boot. In any other, the host decides how long a turn on the counters
-#: lasts, and can hold up one CPU in a driver's pause while another makes traffic.
+#: lasts, and whether a driver's pause is long enough to be a loss.
 FIGURES: Expected = [
     # Two at once share the counters of a PMU that has too few for either.
     ("armpmu stat -o /dev/null -m CCI_550 armpmu stat -m CCI_550 memwalk 8M 4", 0,
@@ -159,9 +168,7 @@ FIGURES: Expected = [
     (f"perf stat -a -o /dev/null -e {','.join(['CCI_550/event=0,source=1/D'] * 7)} "
      "armpmu stat -m CCI_550 memwalk 8M 4", 0,
      rf"CCI_550/read .* 4[2-4]\.\d\d MB .*\nCCI_550/write .*never had its counters{ANY}"),
-    # NXP's own metric, with Debian's perf.
-    ("perf stat -a -M imx8mp_ddr_read.all memwalk 8M 4", 0,
-     rf"{ANY}4\d{{4}}\.\d KB +imx8mp_ddr{ANY}"),
+    (NXP_METRIC.format(""), 0, rf"{NXP_WHOLE}losses: 0\n"),
 ]
 
 
