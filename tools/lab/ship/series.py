@@ -124,12 +124,14 @@ SERIES = [
              "driver's name for the PMU. As the first backend, this brings the selftests that "
              "compare counts with a model's own totals.",
              f"{BACKENDS}/Kconfig", f"{BACKENDS}/Makefile", f"{MANUAL}/index.rst",
-             "Documentation/admin-guide/perf/index.rst", f"{TESTS}/lib/system_pmu.*",
-             *(f"{TESTS}/system_{name}_test.c" for name in ("count", "life", "rules"))),
+             "Documentation/admin-guide/perf/index.rst", f"{TESTS}/lib/system_*",
+             *(f"{TESTS}/system_{name}_test.c"
+               for name in ("count", "life", "power", "rules", "upset"))),
     _backend("CCI", "cci", "cci", ("cci",),
              "Count transactions and stalls at each port of a CCI-400, CCI-500 or CCI-550, with "
              "the names and encodings of arm-cci.c. The bus driver creates the PMU's device, so "
-             "let it match a CCI-500 or CCI-550 for this backend too."),
+             "let it match a CCI-500 or CCI-550 for this backend too.",
+             f"{TESTS}/system_load_test.c"),
     _backend("CoreSight PMU", "cspmu", "cspmu", ("cspmu", "apmt"),
              "Drive any block that follows the CoreSight PMU architecture, from the device tree "
              "or ACPI's APMT, with the names of arm_cspmu.c. That driver stays for its NVIDIA and "

@@ -11,9 +11,10 @@ from lab.images import kernel
 from lab.machine import boot, harsh
 from lab.machine.boot import Boot
 from lab.suites import Case, beside_mainline, selftests, tap_case
-from lab.suites.system.machines import (ALARM, DRHIT, DRREQ, FITS, MACHINES, NARROW, OURS_ONLY,
-                                        QUIET_MESON, SKIP_IDLE, SLEEPS_IDLE, TOO_BIG, Machine,
-                                        boot_of, device, options)
+from lab.suites.system import faults
+from lab.suites.system.machines import (DRHIT, DRREQ, FITS, MACHINES, NARROW, OURS_ONLY,
+                                        QUIET_MESON, SKIP_IDLE, TOO_BIG, Machine, boot_of, device,
+                                        options)
 
 MEMWALK_LINES = {FITS: 100 * 256 * 1024 // 32, TOO_BIG: 4 * 8 * 1024 * 1024 // 32}
 AGREEMENT = 0.02
@@ -87,9 +88,8 @@ def _life(*tests: str) -> str:
     return selftests("system_life_test" + options("-r", tuple(f"life.{test}" for test in tests)))
 
 
-def _only(name: str, *tests: str, dts: str = "") -> Machine:
-    return MACHINES[name]._replace(only=tests, events=(), stuck="", dts=dts,
-                                   qemu_args=("-rtc", "clock=vm"))
+def _only(name: str, *tests: str) -> Machine:
+    return MACHINES[name]._replace(only=tests, events=(), stuck="")
 
 
 def _disabled_event_moves(version: str, perf_fixes: bool) -> Boot:
@@ -120,7 +120,7 @@ def _supplies(version: str) -> Iterator[tap.Result]:
         "virt-vhe", f"""
         echo "# idle: $(devmem {SUPPLY})"
         perf stat -e imx8_ddr0/cycles/ sh -c 'echo "# counting: $(devmem {SUPPLY})"'
-        /selftests/system_count_test -T stuck_line -T {SLEEPS_IDLE} -v ddr0
+        /selftests/system_count_test -T stuck_line -v ddr0
         echo "# closed: $(devmem {SUPPLY})"
         """, version=version, cpus=1, always=(harsh.ACCESS_FAULTS,),
         qemu_args=(*SKIP_IDLE, *device(f"armpmu-supply,addr={SUPPLY},pmu=imx8_ddr0")),
@@ -222,10 +222,6 @@ def _faults_beside_mainline(version: str) -> Iterator[Case]:
     for name in ("virt-a15", "virt-vhe"):
         yield beside_mainline(name, boot_of(_only(name, *tests), version),
                               r"while_counting|(?<!ddr0)\.pinned_event")
-        # A 64-bit counter does not wrap.
-        yield beside_mainline(f"suspend-to-idle-{name}",
-                              boot_of(_only(name, SLEEPS_IDLE, dts=ALARM), version),
-                              r"(?<!cspmu1)\.suspend")
     yield beside_mainline("reentry", replace(_reentry("virt-vhe", version), command=selftests(
         "reentry_test -r reentry.cspmu0.group_reads_as_a_timer_starts")), "")
     # Events that share a block disturb one another there.
@@ -243,6 +239,7 @@ def cases(version: str) -> Iterator[Case]:
                    slow=name == "l220")
     for name, machine in OURS_ONLY.items():
         yield Case(name, partial(_with_each, machine, version, "armpmu"))
+    yield from faults.cases(version)
     yield Case("acpi-cpus", partial(_acpi_cpus, version))
     yield Case("ddr-type", partial(_ddr_type, version))
     yield Case("part-name", partial(_part_name, version))
@@ -259,8 +256,6 @@ def cases(version: str) -> Iterator[Case]:
     yield tap_case("disabled-event-moves-perf-fixes", _disabled_event_moves(version, True),
                    slow=True)
     for name in ("virt-a15", "virt-vhe"):
-        yield tap_case(f"suspend-to-idle-{name}",
-                       boot_of(_only(name, SLEEPS_IDLE, dts=ALARM), version))
         yield tap_case(f"reentry-{name}", _reentry(name, version))
     # The table of faults records 6.12.
     if version == "6.12":

@@ -213,7 +213,6 @@ OURS_ONLY = {
 }
 
 #: The timers stand still only in an idle state that the kernel knows to be deep.
-SLEEPS_IDLE = "suspend_to_idle_loses_no_wrap"
 ALARM = DEEP_IDLE.replace("&cpu1 { cpu-idle-states = <&cpu_off>; };", "") + """&soc { rtc@9010000 {
     compatible = "arm,pl031", "arm,primecell";
     reg = <0x9010000 0x1000>;
@@ -237,7 +236,6 @@ def _tests(machine: Machine, drivers: str) -> list[str]:
     choice = options("-V", tuple(sorted(KINDS - set(machine.kinds))))
     choice += options("-T", (*machine.without, "stuck_line"))
     choice += options("-T", machine.mainline_fails if drivers == "mainline" else ())
-    choice += "" if SLEEPS_IDLE in machine.only else f" -T {SLEEPS_IDLE}"
     only = machine.only
     if drivers == "mainline":
         only = tuple(test for test in COMMON_TESTS if not machine.only or test in machine.only)

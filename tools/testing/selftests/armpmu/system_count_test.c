@@ -329,15 +329,15 @@ TEST_F(count, power_loss_while_counting_is_logged_and_mended)
 {
 	int model = self->pmu.model, fd = system_start(&self->pmu, self->event);
 
-	/* First a read comes upon the loss, and then a poll does. */
+	/* First a read comes upon the loss, and then a poll does. Wide counters have none. */
 	for (int round = 1; round <= 2; round++) {
 		model_inject(model, self->event, 1000000);
 		EXPECT_EQ(round * 1000000, perf_count(fd));
 		model_power_down(model);
-		if (round == 2)
-			sleep_ns(SECOND + SECOND / 4);
+		if (round == 2 && !variant->kind->wide)
+			sleep_ns(LONGEST_POLL);
 		else
-			EXPECT_EQ(1000000, perf_count(fd));
+			EXPECT_EQ(round * 1000000, perf_count(fd));
 	}
 	model_inject(model, self->event, 234);
 	observed("%" PRIu64 " for 2000234", perf_count(fd));
@@ -359,17 +359,10 @@ TEST_F(count, block_that_stays_off_gains_nothing)
 
 	model_set_faults(model, 0);
 	model_power_down(model);
-	sleep_ns(SECOND + SECOND / 4);
+	sleep_ns(LONGEST_POLL);
 	model_inject(model, self->event, 234);
 	EXPECT_EQ(1234, perf_count(fd));
 	EXPECT_EQ(1, kernel_log_count(self->log, "lost its settings"));
-}
-
-static uint64_t accesses(const struct system_pmu *pmu)
-{
-	struct model_status status = model_status(pmu->model);
-
-	return status.reads + status.writes;
 }
 
 /* Its power domain may well be off. */
@@ -379,33 +372,12 @@ TEST_F(count, unused_block_is_not_touched)
 	uint64_t before;
 
 	close(system_start(pmu, self->event));
-	before = accesses(pmu);
+	before = system_accesses(pmu);
 	sleep_ns(3 * SECOND);
 	if (suspend_to_ram())
 		SKIP(return, "this board cannot suspend to RAM");
-	observed("%" PRIu64 " accesses", accesses(pmu) - before);
-	EXPECT_EQ(before, accesses(pmu));
-}
-
-/* No timer runs meanwhile, and the block keeps its power. */
-TEST_F_TIMEOUT(count, suspend_to_idle_loses_no_wrap, PATIENCE)
-{
-	const struct system_pmu *pmu = &self->pmu;
-	struct model_totals seen = model_totals(pmu->model, self->event);
-	int fd = system_start(pmu, self->event);
-
-	model_stream(pmu->model, self->event, 0, SECOND, MODEL_FOREVER);
-	if (suspend_to_idle(14))
-		SKIP(return, "this board has no alarm to wake it");
-	sleep_ns(SECOND / 10);
-	perf_disable(fd);
-
-	seen = since(pmu, self->event, seen);
-	observed("%" PRIu64 " of the %" PRIu64 " that came while its counter ran", perf_count(fd),
-		 seen.counted + seen.missed_saturated);
-	ASSERT_LT(3 * WRAP, seen.occurred);
-	EXPECT_LT(SECOND / 10, perf_count(fd));
-	EXPECT_EQ(seen.counted + seen.missed_saturated, perf_count(fd));
+	observed("%" PRIu64 " accesses", system_accesses(pmu) - before);
+	EXPECT_EQ(before, system_accesses(pmu));
 }
 
 TEST_F(count, pinned_event_misses_nothing_while_others_rotate)

@@ -40,7 +40,7 @@ const struct pmu_kind kind_cci5xx = {
 #define CSPMU(name, counters, width) {						\
 	{ name }, { "armpmu_cspmu", "arm_cspmu_module" }, counters, 2000000000,	\
 	.quiet = { 0x20, 0x21 }, .reads = 0x2, .unknown = { WRAP + 1 },		\
-	.needs_no_line = (width) == 64,						\
+	.needs_no_line = (width) == 64, .wide = (width) == 64,			\
 }
 
 #define DDR(name) {								\
@@ -98,11 +98,19 @@ const struct pmu_kind kind_imx9 = {
 const struct pmu_kind kind_meson = {
 	{ "meson_ddr_bw" }, { "armpmu_meson_ddr", "meson_ddr_pmu_g12" }, 0, 2000000000,
 	.quiet = { 0, 2 }, .unknown = { 5 }, .needs_no_line = true,
+	.fixed = {
+		{ "chan_1_rw_bytes,arm=1" }, { "total_rw_bytes" },
+		{ "chan_2_rw_bytes,arm=1" }, { "chan_3_rw_bytes,arm=1" },
+	},
 };
 
 const struct pmu_kind kind_mmdc = {
 	{ "mmdc0" }, { }, 0, 8500000000,
 	.quiet = { 4, 5 }, .unknown = { 6 }, .needs_no_line = true,
+	.fixed = {
+		{ "read-accesses,axi_id=0xff0000", 2 }, { "write-accesses,axi_id=0xff0000", 3 },
+		{ "read-bytes,axi_id=0xff0000", 4 }, { "write-bytes,axi_id=0xff0000", 5 },
+	},
 };
 
 /* The model's events are a bus in the upper byte, and in the lower a register. */
@@ -199,6 +207,31 @@ void system_inject(const struct system_pmu *pmu, uint32_t code, uint64_t rate, u
 		sleep_ns(burst * SECOND / rate);
 		count -= burst;
 	}
+}
+
+unsigned int system_losses(struct system_pmu *pmu)
+{
+	char path[PATH_MAX], text[16];
+	ssize_t length;
+
+	if (!pmu->losses_fd) {
+		snprintf(path, sizeof(path), PMU_DEVICES "/%s/losses", pmu->name);
+		pmu->losses_fd = open(path, O_RDONLY | O_CLOEXEC);
+	}
+	if (pmu->losses_fd < 0)
+		return 0;
+	length = pread(pmu->losses_fd, text, sizeof(text) - 1, 0);
+	if (length <= 0)
+		err(1, "reading the losses of %s", pmu->name);
+	text[length] = '\0';
+	return strtoul(text, NULL, 10);
+}
+
+uint64_t system_accesses(const struct system_pmu *pmu)
+{
+	struct model_status status = model_status(pmu->model);
+
+	return status.reads + status.writes;
 }
 
 const char *system_module(const struct system_pmu *pmu)

@@ -9,6 +9,15 @@
 #define WRAP	0x100000000ULL
 #define SECOND	1000000000ULL
 #define TERMS_BYTES 96
+#define QUIET_EVENTS 4
+/* The driver's timer has come by then, if it has one. */
+#define LONGEST_POLL (SECOND + SECOND / 4)
+
+struct fixed_event {
+	const char *terms;
+	/* What the model calls it. */
+	uint32_t code;
+};
 
 struct pmu_kind {
 	/* The name is the first that matches one of these patterns. */
@@ -33,6 +42,10 @@ struct pmu_kind {
 	bool needs_no_line;
 	/* Events that are alike read one register, so the model counts only once for them all. */
 	bool twins_share;
+	/* Every counter has 64 bits. */
+	bool wide;
+	/* Where each counter has an event of its own, some that pass ID zero. */
+	struct fixed_event fixed[QUIET_EVENTS];
 };
 
 extern const struct pmu_kind kind_l2x0, kind_cci400, kind_cci5xx, kind_cspmu0, kind_cspmu1,
@@ -46,6 +59,8 @@ struct system_pmu {
 	/* -1 on a real board. */
 	int model;
 	int counters;
+	/* Zero until system_losses() has opened the file. */
+	int losses_fd;
 };
 
 /* Find the PMU, and move to the CPU that owns it. Returns NULL, or a reason to skip. */
@@ -64,6 +79,11 @@ int system_start_terms(const struct system_pmu *pmu, const char *terms);
  * burst can meet a driver that has paused the counters, so all must be counted.
  */
 void system_inject(const struct system_pmu *pmu, uint32_t code, uint64_t rate, uint64_t count);
+
+/* The number in the PMU's "losses". Mainline's drivers have none, which gives zero. */
+unsigned int system_losses(struct system_pmu *pmu);
+/* How often its registers have been read or written. */
+uint64_t system_accesses(const struct system_pmu *pmu);
 
 /* The loaded module that drives the PMU, or NULL. */
 const char *system_module(const struct system_pmu *pmu);
