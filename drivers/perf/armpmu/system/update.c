@@ -91,6 +91,9 @@ static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot 
 		       armpmu_rate_allows(sys, delta, elapsed_ns);
 	if (armpmu_rate_allows(sys, delta, elapsed_ns))
 		return true;
+	/* A reset can leave any flag too, and in a pause ops.is_set_up has not ruled one out. */
+	if (sys->state == ARMPMU_PAUSED)
+		return false;
 
 	/* max_rate may be too low. Without an interrupt, a flag may be from an earlier wrap. */
 	if (!armpmu_has_live_irq(sys) || !(sys->overflowed || armpmu_system_take_overflow(sys)))
