@@ -175,7 +175,7 @@ class _Writer:
         if task == "u" or (target.has_filters and self.sometimes("user")):
             words.append("user")
         # Apple's driver in Linux 6.12 accepts nothing else.
-        if target.is_apple or self.sometimes("host"):
+        if target.is_apple or (target.has_filters and self.sometimes("host")):
             words.append("host")
         if target.has_pmuv3 and kind != SOFTWARE:
             if place == f"task={task}" and self.sometimes("rdpmc"):

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 from lab.base import sources, tap
 from lab.compare import generate, scenario
-from lab.compare.judge import Verdict, judge
+from lab.compare.judge import NOISY, Failure, Verdict, judge
 from lab.compare.play import Job, play
 from lab.compare.shrink import Finding, shrink
 from lab.compare.targets import Target
+
+REPLAYS = 3
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,23 @@ class Search:
     #: To play in place of the seed's own.
     given: scenario.Scenario = ()
 
-    def attempt(self, jobs: Sequence[Job]) -> list[Verdict]:
+    def _play_both(self, jobs: Sequence[Job]) -> list[Verdict]:
         ours, theirs = (play(jobs, drivers, self.version, is_harsh=self.seed % 2 == 0)
                         for drivers in ("armpmu", "mainline"))
         return list(map(judge, jobs, ours, theirs))
+
+    def attempt(self, jobs: Sequence[Job]) -> list[Verdict]:
+        """Interrupts are the driver's only if they come each time that a scenario is played."""
+        def noise(verdict: Verdict) -> list[Failure]:
+            return [failure for failure in verdict.failures if failure.rule == NOISY]
+
+        verdicts = self._play_both(jobs)
+        noisy = [(job, verdict) for job, verdict in zip(jobs, verdicts) if noise(verdict)]
+        again = iter(self._play_both([job for job, _ in noisy for _ in range(REPLAYS)]))
+        for _, verdict in noisy:
+            if not all([noise(next(again)) for _ in range(REPLAYS)]):
+                verdict.failures[:] = [each for each in verdict.failures if each.rule != NOISY]
+        return verdicts
 
     def jobs(self, targets: Sequence[Target]) -> list[Job]:
         return [Job(target, each) for target in targets for each in
