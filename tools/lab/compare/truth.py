@@ -17,6 +17,8 @@ from lab.compare.scenario import CALLS, CPU_KINDS, Step
 #: "A few register accesses", in instructions. A flow may be missed for this long in each step
 #: and each tick. A burst or a loop may not be missed at all.
 PAUSE = 4_000
+#: MODEL_STALL_NS.
+STALL = 20_000_000
 #: The share of a sleeping CPU's cycles that may go by while perf rotates and samples.
 SLEEP_SLACK = 0.02
 #: The player's own instructions in user mode: for most steps, for those that go through files,
@@ -99,7 +101,7 @@ class _Replay:
         self.target = job.target
         self.events: dict[int, _Event] = {}
         self.owner = owner
-        self.deep_idle = False
+        self.deep_idle = self.may_stall = False
         self.last_task = ""
 
     def is_system(self, opener: Step) -> bool:
@@ -117,6 +119,8 @@ class _Replay:
             elif step.verb == "close":
                 self.events = {number: other for number, other in self.events.items()
                                if event is not other and event is not other.leader}
+        elif step.verb == "stall":
+            self.may_stall = True
         elif step.verb == "idle" and not record.error:
             # A CPU stays in that state until it wakes, even if it is forbidden meanwhile.
             self.deep_idle |= bool(step.number())
@@ -132,25 +136,24 @@ class _Replay:
                 event.enabled = None
         self.owner = owner
 
-    def perf_takes_off(self, event: _Event, step: Step) -> bool:
-        """Whether perf's core has this system event off its counter during much of the step.
+    def time_off(self, event: _Event, step: Step, record: Record) -> int:
+        """How long perf's core may have this system event off its counter in the step.
 
         It makes room for a new event by taking off all others, and for a task's pinned event
         by taking off those that are not pinned. It shows neither in their times.
         """
-        if step.verb in ("open", "churn"):
-            added = [step]
-        elif step.verb == "enable" and step.number() in self.events:
-            added = [self.events[step.number()].opener]
-        else:
-            added = []
-        if any(map(self.is_system, added)):
-            return True
-        if step.verb == "fork":
-            added = [other.opener for other in self.events.values()
-                     if other.enabled and other.opener.subject == step.task]
-        return ("pinned" not in (event.leader or event).opener.words and
-                any("pinned" in opener.words for opener in added))
+        added = step if step.verb in ("open", "churn") else None
+        if step.verb == "enable" and step.number() in self.events:
+            added = self.events[step.number()].opener
+        gives_way = "pinned" not in (event.leader or event).opener.words
+        if added and (self.is_system(added) or (gives_way and "pinned" in added.words)):
+            return record.duration
+        if gives_way and any("pinned" in other.opener.words and not self.is_system(other.opener) and
+                             other.opener.subject == step.task for other in self.events.values()):
+            # Each switch to that task is short, unless a stall falls in it.
+            return (record.time if step.verb == "fork" else
+                    STALL * (self.may_stall and record.time >= STALL))
+        return 0
 
     def system_gain(self, event: _Event, step: Step, record: Record) -> tuple[float, int]:
         source = self.target.sources[event.opener.kind]
@@ -159,8 +162,8 @@ class _Replay:
                  self.target.sources[step.words[0]].code == source.code else 0)
         missable = (PAUSE << self.target.shift) * (1 + record.time / self.target.tick)
         # Nothing happens in a machine that is suspended to RAM, but a model's flows go on.
-        if step.verb == "suspend" or self.perf_takes_off(event, step):
-            missable += record.duration
+        missable += (record.duration if step.verb == "suspend" else
+                     self.time_off(event, step, record))
         return ((burst + (happened - burst) * max(1 - missable / record.time, 0)) * source.weight,
                 happened * source.weight)
 
