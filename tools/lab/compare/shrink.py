@@ -80,11 +80,7 @@ def shrink(findings: Sequence[Finding],
         alone = still_failing({n: list(_cuts(best[n])) for n in unsettled})
         together = still_failing({n: list(_unions(list(found))) for n, found in alone.items()
                                   if len(found) > 1})
-        unsettled = []
         for n, found in alone.items():
-            every_cut = frozenset().union(*found)
-            found |= together.get(n, {})
-            best[n] = min(found.values(), key=_size)
-            if every_cut not in found:
-                unsettled.append(n)
+            best[n] = min((found | together.get(n, {})).values(), key=_size)
+        unsettled = list(alone)
     return best
