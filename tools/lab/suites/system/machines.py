@@ -3,10 +3,10 @@
 
 from typing import NamedTuple
 
-from lab.machine import harsh
+from lab.machine import harsh, power
 from lab.machine.boot import Boot
 from lab.suites import selftests
-from lab.suites.cpu import DEEP_IDLE, ONE_OF_TWO
+from lab.suites.cpu import ONE_OF_TWO
 
 #: A nanosecond is an instruction, and idle time takes none of the host's.
 SKIP_IDLE = ("-icount", "shift=0,sleep=off")
@@ -213,13 +213,7 @@ OURS_ONLY = {
 }
 
 #: The timers stand still only in an idle state that the kernel knows to be deep.
-ALARM = DEEP_IDLE.replace("&cpu1 { cpu-idle-states = <&cpu_off>; };", "") + """&soc { rtc@9010000 {
-    compatible = "arm,pl031", "arm,primecell";
-    reg = <0x9010000 0x1000>;
-    interrupts = <GIC_SPI 2 IRQ_TYPE_LEVEL_HIGH>;
-    clocks = <&clock>;
-    clock-names = "apb_pclk";
-}; };"""
+ALARM = power.deep_idle(1) + power.RTC
 
 KINDS = {kind for machine in (MACHINES | OURS_ONLY).values() for kind in machine.kinds}
 #: The variants that have filters.
