@@ -35,6 +35,19 @@ def _zeroed_just_short_of_a_wrap(job: Job, trace: Trace, count: Count) -> bool:
     return 0 < count.value - count.high <= min(top_rate * time // 10**9, zeroings * WRAP // 2)
 
 
+def _wrapped_too_fast_in_suspend(job: Job, trace: Trace, count: Count) -> bool:
+    """No register shows it: whole wraps pass in a suspend too short for one at the top rate."""
+    source = job.target.sources.get(count.opener.kind)
+    if not source or not source.top_rate or count.value is None:
+        return False
+    frozen = [trace.records[index] for index in count.live
+              if index > count.since and job.scenario[index].verb == "freeze"]
+    wraps = sum(record.happened[job.target.codes.index(source.code)] // WRAP for record in frozen
+                if source.top_rate * record.time < WRAP * 10**9)
+    return any(count.low <= count.value + missed * WRAP <= count.high
+               for missed in range(1, wraps + 1))
+
+
 def _driver_may_write(job: Job, index: int) -> bool:
     """Whether the step has a perf call, or switches or interrupts a task that has an event."""
     step, before = job.scenario[index], job.scenario[max(index - 1, 0)]
@@ -68,7 +81,8 @@ def _rival_within_a_tick(job: Job, trace: Trace, count: Count) -> bool:
         if step.verb in RIVAL and not trace.records[strike].error)
 
 
-EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _rival_within_a_tick)
+EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _wrapped_too_fast_in_suspend,
+           _rival_within_a_tick)
 
 
 def departs_on_purpose(job: Job, count: Count) -> bool:

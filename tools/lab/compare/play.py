@@ -15,7 +15,7 @@ from lab.images.kernel import CROSS_COMPILE
 from lab.machine import boot, harsh, power
 from lab.machine.boards import BOARDS
 
-#: With icount, these make a run repeat exactly.
+#: The guest takes neither its time nor its random numbers from the host.
 QEMU_ARGS = ("-rtc", "base=2020-01-01,clock=vm", "-seed", "1",
              "-global", "armpmu-system-pmu.traffic=off")
 #: The scenarios take the power away themselves, and the truth counts a sleeping CPU's cycles.
