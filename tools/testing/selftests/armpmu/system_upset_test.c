@@ -135,9 +135,9 @@ static struct tally *next_open(struct run *run, struct tally *tally)
 	return NULL;
 }
 
-#define for_each_open(tally, run)						\
-	for (struct tally *(tally) = next_open(run, (run)->tallies); (tally);	\
-	     (tally) = next_open(run, (tally) + 1))
+#define for_each_open(each, run)						\
+	for (struct tally *(each) = next_open(run, (run)->tallies); (each);	\
+	     (each) = next_open(run, (each) + 1))
 
 static bool has_been_upset(struct run *run)
 {
