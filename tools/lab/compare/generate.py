@@ -208,7 +208,8 @@ class _Writer:
             words = self.cpu_event(task, f"task={subject or self.anyone()}")
             if "rdpmc" not in words and self.sometimes("inherit"):
                 words.append("inherit")
-        return words + ["pinned"] * self.sometimes("pinned")
+        # Nothing shows that perf has given up on a child's copy of a pinned event.
+        return words + ["pinned"] * (self.sometimes("pinned") and "inherit" not in words)
 
     def open_one(self, task: str, words: list[str]) -> int:
         self.add(task, "open", self.opened, *words)
