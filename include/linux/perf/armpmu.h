@@ -415,7 +415,7 @@ enum armpmu_overflow {
  * @ARMPMU_ZERO_EACH_POLL: Something that &arm_pmu_ops.read does not show fills
  *	up beside each counter, at no more than &armpmu_desc.max_rate, and
  *	&arm_pmu_ops.write clears that too. Needs %ARMPMU_SATURATES or
- *	%ARMPMU_STOPS_ALL.
+ *	%ARMPMU_STOPS_ALL. If it does fill up, call armpmu_filled_up().
  * @ARMPMU_GATE_CLOCKS: The core takes all of the node's ``clocks``, and enables
  *	them only during registration and while an event is open.
  * @ARMPMU_RUNTIME_PM: The same for a runtime PM reference, and so for the node's
@@ -604,6 +604,7 @@ int armpmu_platform_probe(struct platform_device *pdev);
 
 u64 armpmu_field_get(const struct armpmu_field *field, const struct perf_event_attr *attr);
 __printf(3, 4) int armpmu_refuse(struct arm_pmu *pmu, int err, const char *why, ...);
+void armpmu_filled_up(struct arm_pmu *pmu);
 
 void armpmu_suspend(struct arm_pmu *pmu);
 void armpmu_resume(struct arm_pmu *pmu);

@@ -114,22 +114,17 @@ static const struct armpmu_event ddr_controller_events[] = {
 /* A cycle moves four words. The widths are those that NXP's own metrics take. */
 #define DDR_BUS(n) DDR_METRICS("read-cycles", "write-cycles", (n) / 2, ", if " #n " bits wide")
 
-/* The filter that this event obeys. */
-static enum ddr_filter ddr_filter_of(struct arm_pmu *pmu, const struct armpmu_config *config)
-{
-	const struct ddr_model *model = pmu->desc.priv;
-	bool by_id = config->code == DDR_AXID_READ || config->code == DDR_AXID_WRITE;
-
-	return by_id ? model->filter : DDR_NO_FILTER;
-}
-
+/* From here on, filter2 is the kind of filter that the event obeys. */
 static int ddr_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 		   struct armpmu_config *config)
 {
-	enum ddr_filter filter = ddr_filter_of(pmu, config);
+	const struct ddr_model *model = pmu->desc.priv;
 
+	if (config->code == DDR_AXID_READ || config->code == DDR_AXID_WRITE)
+		config->filter2 = model->filter;
 	config->filter ^= DDR_FILTER_INVERTED;
-	config->uses_shared = filter == DDR_SHARED || filter == DDR_SHARED_IN_BYTES;
+	config->uses_shared = config->filter2 == DDR_SHARED ||
+			      config->filter2 == DDR_SHARED_IN_BYTES;
 	if (config->uses_shared)
 		config->shared = lower_32_bits(config->filter);
 
@@ -138,10 +133,17 @@ static int ddr_map(struct arm_pmu *pmu, const struct perf_event_attr *attr,
 
 static u64 ddr_read(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	bool bytes = ddr_filter_of(pmu, &counter->config) == DDR_SHARED_IN_BYTES;
-	unsigned int n = counter->index;
+	void __iomem *base = pmu->desc.base[0];
 
-	return readl_relaxed(pmu->desc.base[0] + (bytes ? DDR_BYTES(n) : DDR_COUNT(n)));
+	if ((pmu->desc.flags & ARMPMU_ZERO_EACH_POLL) && !counter->fixed) {
+		u32 bytes = readl_relaxed(base + DDR_BYTES(counter->index));
+
+		if (counter->config.uses_shared)
+			return bytes;
+		if (bytes == U32_MAX)
+			armpmu_filled_up(pmu);
+	}
+	return readl_relaxed(base + DDR_COUNT(counter->index));
 }
 
 static void ddr_zero(struct arm_pmu *pmu, const struct armpmu_counter *counter, u64 value)
@@ -161,7 +163,7 @@ static void ddr_select(struct arm_pmu *pmu, const struct armpmu_counter *counter
 
 	if (config->uses_shared) {
 		writel_relaxed(config->shared, base + DDR_SHARED_ID);
-	} else if (ddr_filter_of(pmu, config) == DDR_PER_COUNTER) {
+	} else if (config->filter2 == DDR_PER_COUNTER) {
 		writel_relaxed(lower_32_bits(config->filter), base + DDR_ID(counter->index));
 		writel_relaxed(upper_32_bits(config->filter) << shift,
 			       base + DDR_PORT(counter->index));

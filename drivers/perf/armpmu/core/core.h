@@ -35,6 +35,15 @@ struct armpmu_slot {
 	u64 mask;			/* These bits of the value count. */
 	u64 bits;			/* These stand for it, or its pair, in a mask register. */
 	enum armpmu_state state;
+
+	/* For system PMUs. */
+	u64 raw;			/* What ops.read returned, before it is validated. */
+	u64 limit;			/* A higher @value is validated against the clock. */
+	u64 time_ns;			/* @value was read at this boot time, or later. */
+	u64 wrap_ns;			/* After so long, a whole range could pass unseen. */
+	u64 poll_ns;			/* The poll period that the counter needs. */
+	bool starts_paused;		/* The block must be paused for it to start. */
+	bool starts_written;		/* It is written as it starts, and not read. */
 };
 
 /* The reasons why registers may not be accessed. Several can apply at once. */

@@ -137,7 +137,7 @@ static bool armpmu_has_wrapped(struct armpmu_cpu *cpu, struct armpmu_slot *slot,
 
 	/* 64 bits wrap only from near the end. A small decrease is a pair's late carry. */
 	if (slot->mask == U64_MAX)
-		return now - slot->value <= BIT_ULL(60) || slot->value - now <= BIT_ULL(32);
+		return now - slot->value <= ARMPMU_MAX_DELTA || slot->value - now <= BIT_ULL(32);
 
 	/* KVM sets a guest's flag late, and a sampling event is often read just after a wrap. */
 	if (armpmu_cpu_event(slot->event)->samples || !desc->peek_overflow)

@@ -14,6 +14,9 @@
 
 #include "cpu.h"
 
+/* No counter counts this much between two reads. */
+#define ARMPMU_MAX_DELTA	BIT_ULL(60)
+
 void armpmu_cpu_end_period(struct perf_event *event);
 void armpmu_cpu_load(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
 void armpmu_cpu_program(struct armpmu_cpu *cpu, struct armpmu_slot *slot);
@@ -82,7 +85,10 @@ static __always_inline void armpmu_cpu_update(struct armpmu_cpu *cpu, struct arm
 	struct hw_perf_event *hw;
 
 	armpmu_assert(cpu->busy);
-	if (unlikely(now < slot->value) && !(cpu->overflowed & slot->bits) &&
+	/* If another user has cleared PMCR.LC, a 64-bit counter sets its flag at 32 bits. */
+	if (unlikely(now < slot->value) &&
+	    !((cpu->overflowed & slot->bits) &&
+	      ((now - slot->value) & slot->mask) <= ARMPMU_MAX_DELTA) &&
 	    !armpmu_cpu_handle_decrease(cpu, slot, now))
 		return;
 	delta = armpmu_add_delta(slot, now);

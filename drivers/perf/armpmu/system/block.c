@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Start, stop and reload a system PMU's counters. Any step may find that the block has lost
- * its state, and may leave it ARMPMU_PAUSED or ARMPMU_LOST. armpmu_system_resume_or_recover()
- * ends both.
+ * its state, and may leave it ARMPMU_PAUSED, ARMPMU_EMPTY or ARMPMU_LOST.
+ * armpmu_system_resume_or_recover() ends all three.
  */
 
 #include <linux/timekeeping.h>
 
-#include "system.h"
+#include "update.h"
 
 /* Pauses may take one part in this many of the running time before a loss is reported. */
 #define ARMPMU_PAUSE_RATIO		1000
@@ -16,7 +16,7 @@
 #define ARMPMU_MAX_PAUSE_WINDOW_NS	NSEC_PER_SEC
 
 /* Call this after an op that, if the backend sets @flag, has zeroed every counter. */
-static void armpmu_note_clear(struct armpmu_system *sys, enum armpmu_flag flag)
+static inline void armpmu_note_clear(struct armpmu_system *sys, enum armpmu_flag flag)
 {
 	if (sys->core.pmu.desc.flags & flag) {
 		armpmu_for_each_slot(slot, sys)
@@ -24,29 +24,30 @@ static void armpmu_note_clear(struct armpmu_system *sys, enum armpmu_flag flag)
 	}
 }
 
-static void armpmu_write_counter(struct armpmu_system *sys, struct armpmu_slot *slot)
+static inline void armpmu_write_counter(struct armpmu_system *sys, struct armpmu_slot *slot)
 {
 	slot->value = sys->reload == ARMPMU_RELOAD_ZERO ? 0 : slot->mask / 2 + 1;
 	sys->core.ops.write(&sys->core.pmu, &slot->counter, slot->value);
 	armpmu_note_clear(sys, ARMPMU_WRITE_CLEARS);
 }
 
-/* Set or clear the enable bits of the listed counters that have an event and are no pacers. */
-static void armpmu_enable_counters(struct armpmu_system *sys, const struct armpmu_slot_list *list,
-				   bool on)
+/* Set or clear the enable bits of the listed counters. A pacer has none. */
+static __always_inline void armpmu_enable_counters(struct armpmu_system *sys,
+						   const struct armpmu_slot_list *list, bool on)
 {
 	const struct arm_pmu_ops *ops = &sys->core.ops;
 	u64 bits = 0;
 
-	armpmu_for_each_listed(slot, list) {
-		if (slot->state != ARMPMU_COUNTING || slot->bank->pacer)
-			continue;
-		bits |= slot->bits;
-		if (ops->start)
-			(on ? ops->start : ops->stop)(&sys->core.pmu, &slot->counter);
-	}
-	if (ops->commit && bits)
+	if (ops->start) {
+		armpmu_for_each_listed(slot, list)
+			if (!slot->bank->pacer)
+				(on ? ops->start : ops->stop)(&sys->core.pmu, &slot->counter);
+	} else if (ops->commit) {
+		armpmu_for_each_listed(slot, list)
+			if (!slot->bank->pacer)
+				bits |= slot->bits;
 		ops->commit(&sys->core.pmu, on ? bits : 0, on ? 0 : bits);
+	}
 }
 
 /* Leave the block counting nothing and raising no interrupt, whatever its registers held. */
@@ -76,14 +77,13 @@ static void armpmu_disable_block(struct armpmu_system *sys)
 {
 	struct armpmu_core *core = &sys->core;
 
-	sys->paused_at_ns = armpmu_reading_of(sys, sys->active.slots[0])->time_ns;
 	sys->state = ARMPMU_PAUSED;
 	if (core->ops.enable)
 		core->ops.enable(&core->pmu, false);
 	else
 		armpmu_enable_counters(sys, &sys->active, false);
 	armpmu_note_clear(sys, ARMPMU_DISABLE_CLEARS);
-	armpmu_system_update(sys, &sys->active);
+	armpmu_system_update_stopped(sys, &sys->active);
 }
 
 static void armpmu_pause(struct armpmu_system *sys)
@@ -115,7 +115,8 @@ static void armpmu_enable_block(struct armpmu_system *sys)
 		armpmu_note_clear(sys, ARMPMU_ENABLE_CLEARS);
 	} else {
 		armpmu_for_each_slot(slot, sys)
-			armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), true);
+			if (slot->state == ARMPMU_COUNTING)
+				armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), true);
 	}
 	sys->state = ARMPMU_RUNNING;
 	if (sys->paused_at_ns)
@@ -144,103 +145,129 @@ bool armpmu_system_is_intact(struct armpmu_system *sys)
 /* Go from ARMPMU_UNUSED to ARMPMU_PAUSED. Anything may have happened to an unused block. */
 static void armpmu_set_up(struct armpmu_system *sys)
 {
-	u64 now = ktime_get_boot_fast_ns();
-
 	armpmu_system_reset(sys);
 	sys->state = ARMPMU_PAUSED;
-	sys->pause_limit_ns = now - ARMPMU_MIN_PAUSE_WINDOW_NS;
+	sys->clock_ns = ktime_get_boot_fast_ns();
+	sys->pause_limit_ns = sys->clock_ns - ARMPMU_MIN_PAUSE_WINDOW_NS;
 	armpmu_for_each_slot(slot, sys) {
 		if (slot->bank->pacer) {
 			armpmu_write_counter(sys, slot);
-			armpmu_reading_of(sys, slot)->time_ns = now;
+			armpmu_system_stamp(sys, slot, sys->clock_ns);
 		}
 	}
 }
 
 /* Select the event of a stopped counter, and set slot->value. */
-static void armpmu_program(struct armpmu_system *sys, struct armpmu_slot *slot)
+static __always_inline void armpmu_program(struct armpmu_system *sys, struct armpmu_slot *slot)
 {
 	struct armpmu_core *core = &sys->core;
 
 	if (core->ops.select && !slot->bank->pacer)
 		core->ops.select(&core->pmu, &slot->counter);
 
-	/* A pacer is running already, so its event takes differences. */
-	if (!slot->bank->pacer && (sys->reload || (sys->preloads && !slot->bank->fixed)))
+	if (slot->starts_written)
 		armpmu_write_counter(sys, slot);
 	else
 		slot->value = core->ops.read(&core->pmu, &slot->counter) & slot->mask;
+	slot->time_ns = sys->clock_ns;
+	armpmu_set_limit(slot);
 	armpmu_set_state(slot, ARMPMU_COUNTING);
 }
 
-static bool armpmu_must_pause_for(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+static inline bool armpmu_must_pause_for(struct armpmu_system *sys,
+					 const struct armpmu_slot_list *list)
 {
-	if (sys->pauses_to_start)
-		return true;
-	/* A fixed counter may have no enable bit, and cannot be written while it runs. */
 	armpmu_for_each_listed(slot, list)
-		if (sys->reload && slot->bank->fixed && !slot->bank->pacer)
+		if (slot->starts_paused)
 			return true;
 	/* While nothing else counts, the global enable starts a group at one instant. */
 	return !sys->nr_counting && list->nr > 1 && !sys->core.ops.commit;
 }
 
-/* Until ops.is_set_up has returned true, only a counter's value shows that the block is off. */
-static bool armpmu_block_answers(struct armpmu_system *sys, struct armpmu_slot *slot)
+/* Go to ARMPMU_PAUSED if @pause, and otherwise to ARMPMU_RUNNING if that hides no reset. */
+static void armpmu_prepare_start(struct armpmu_system *sys, bool pause)
 {
+	if (sys->state == ARMPMU_UNUSED || sys->state == ARMPMU_EMPTY)
+		armpmu_set_up(sys);
+
+	if (pause && sys->state == ARMPMU_RUNNING) {
+		sys->paused_at_ns = ktime_get_boot_fast_ns();
+		armpmu_pause(sys);
+	} else if (!pause && sys->state == ARMPMU_PAUSED && !sys->nr_counting &&
+		   sys->core.ops.enable) {
+		armpmu_enable_block(sys);
+	}
+}
+
+/* End a start that cannot rely on ops.is_set_up alone, and return whether the block counts. */
+static bool armpmu_finish_start(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	if (sys->state == ARMPMU_PAUSED)
+		armpmu_enable_block(sys);
+	if (!armpmu_system_is_intact(sys))
+		return false;
+	/* Until ops.is_set_up has returned true, only a counter shows that the block is off. */
 	return sys->can_check ||
 	       !armpmu_is_all_ones(slot, sys->core.ops.read(&sys->core.pmu, &slot->counter));
 }
 
-/* Start the listed counters, which are ARMPMU_RESERVED. It never leaves the block paused. */
-void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+/* Start the listed counters, which are ARMPMU_RESERVED. The block ends up running or lost. */
+static __always_inline void armpmu_start_counters(struct armpmu_system *sys,
+						  const struct armpmu_slot_list *list)
 {
-	bool has_enable = sys->core.ops.enable;
-	bool read_back;
-	u64 now;
+	bool pause = armpmu_must_pause_for(sys, list), ok;
 
-	if (sys->state == ARMPMU_UNUSED)
-		armpmu_set_up(sys);
-	if (armpmu_must_pause_for(sys, list))
-		armpmu_pause(sys);
-	else if (sys->state == ARMPMU_PAUSED && !sys->nr_counting && has_enable)
-		armpmu_enable_block(sys);
-	if (sys->state == ARMPMU_LOST)
-		return;
-
-	now = ktime_get_boot_fast_ns();
-	armpmu_for_each_listed(slot, list) {
-		armpmu_program(sys, slot);
-		armpmu_reading_of(sys, slot)->time_ns = now;
+	if (!pause && sys->state == ARMPMU_EMPTY) {
+		sys->state = ARMPMU_RUNNING;
+	} else if (pause || sys->state != ARMPMU_RUNNING) {
+		armpmu_prepare_start(sys, pause);
+		if (sys->state == ARMPMU_LOST)
+			return;
 	}
-	sys->nr_counting += list->nr;
 
+	armpmu_for_each_listed(slot, list)
+		armpmu_program(sys, slot);
+	sys->nr_counting += list->nr;
 	/* Without a global enable, armpmu_enable_block() starts every counter. */
-	if (sys->state == ARMPMU_RUNNING || has_enable)
+	if (sys->state == ARMPMU_RUNNING || sys->core.ops.enable)
 		armpmu_enable_counters(sys, list, true);
 	armpmu_note_clear(sys, ARMPMU_START_CLEARS);
-	read_back = sys->state == ARMPMU_PAUSED || !has_enable || sys->readback_failed;
-	if (sys->state == ARMPMU_PAUSED)
-		armpmu_enable_block(sys);
 
-	if ((read_back ? armpmu_system_is_intact(sys) : armpmu_system_is_set_up(sys)) &&
-	    armpmu_block_answers(sys, list->slots[0]))
-		return;
-	if (sys->nr_counting > list->nr)
-		armpmu_system_report_lost(sys);
+	/* If the global enable has been set throughout, it shows any reset. */
+	if (sys->state == ARMPMU_RUNNING && sys->core.ops.enable && sys->can_check &&
+	    !sys->readback_failed)
+		ok = armpmu_system_is_set_up(sys);
 	else
+		ok = armpmu_finish_start(sys, list->slots[0]);
+
+	if (!ok && sys->nr_counting > list->nr)
+		armpmu_system_report_lost(sys);
+	else if (!ok)
 		armpmu_system_mark_lost(sys);
 }
 
-/* Whether every counter is about to stop. perf takes a group's leader off before its siblings. */
-static bool armpmu_all_stop_with(struct armpmu_system *sys, struct perf_event *event)
+void armpmu_system_start(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	armpmu_start_counters(sys, ARMPMU_ONE_SLOT(slot));
+}
+
+/* Start the counters in @sys->group, of which there is at least one. */
+void armpmu_system_start_group(struct armpmu_system *sys)
+{
+	armpmu_start_counters(sys, &sys->group);
+}
+
+/* Whether @event is the first of a group to stop, and no other event counts. */
+static bool armpmu_lone_group_stops(struct armpmu_system *sys, struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
 
 	if (sys->nr_counting == 1)
 		return true;
+	/* perf takes a group's leader off before its siblings. */
 	if (sys->nr_counting > 1 + leader->nr_siblings ||
-	    (event != leader && leader->state == PERF_EVENT_STATE_ACTIVE))
+	    (event != leader && (!is_software_event(leader) ||
+				 leader->state == PERF_EVENT_STATE_ACTIVE)))
 		return false;
 	armpmu_for_each_slot(slot, sys)
 		if (slot->state == ARMPMU_COUNTING && slot->event->group_leader != leader)
@@ -248,23 +275,37 @@ static bool armpmu_all_stop_with(struct armpmu_system *sys, struct perf_event *e
 	return true;
 }
 
+/* ops.is_set_up may need a started counter, so the last one is checked before it stops. */
+static void armpmu_stop_last(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	if (!armpmu_system_update(sys, ARMPMU_ONE_SLOT(slot)))
+		return;
+	armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), false);
+	sys->state = ARMPMU_EMPTY;
+	armpmu_system_update_stopped(sys, ARMPMU_ONE_SLOT(slot));
+}
+
 /* Stop a counter that is ARMPMU_COUNTING, and update its event. */
 void armpmu_system_stop(struct armpmu_system *sys, struct armpmu_slot *slot)
 {
-	if (sys->state == ARMPMU_RUNNING && armpmu_all_stop_with(sys, slot->event))
-		armpmu_pause(sys);
+	const struct arm_pmu_ops *ops = &sys->core.ops;
 
-	/* Without a global enable, the pause has stopped this counter too. */
-	if (sys->state == ARMPMU_RUNNING || sys->core.ops.enable)
-		armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), false);
-	if (sys->state == ARMPMU_RUNNING)
-		armpmu_system_update(sys, ARMPMU_ONE_SLOT(slot));
+	if (sys->state == ARMPMU_RUNNING && sys->nr_counting == 1 && (ops->stop || ops->commit)) {
+		armpmu_stop_last(sys, slot);
+	} else {
+		if (sys->state == ARMPMU_RUNNING && armpmu_lone_group_stops(sys, slot->event))
+			armpmu_pause(sys);
+		/* Without a global enable, the pause has stopped this counter too. */
+		if (sys->state == ARMPMU_RUNNING || (sys->state == ARMPMU_PAUSED && ops->enable))
+			armpmu_enable_counters(sys, ARMPMU_ONE_SLOT(slot), false);
+		if (sys->state == ARMPMU_RUNNING)
+			armpmu_system_update(sys, ARMPMU_ONE_SLOT(slot));
+	}
 	if (sys->state == ARMPMU_LOST)
 		return;
 
 	armpmu_set_state(slot, ARMPMU_RESERVED);
-	if (!--sys->nr_counting)
-		sys->paused_at_ns = 0;
+	sys->nr_counting--;
 }
 
 void armpmu_system_stop_all(struct armpmu_system *sys)
@@ -286,7 +327,7 @@ void armpmu_system_restart(struct armpmu_system *sys)
 
 	if (sys->group.nr) {
 		sys->state = ARMPMU_UNUSED;
-		armpmu_system_start(sys, &sys->group);
+		armpmu_system_start_group(sys);
 	} else if (sys->state == ARMPMU_LOST) {
 		armpmu_system_reset(sys);
 	}
@@ -300,7 +341,10 @@ void armpmu_system_restart(struct armpmu_system *sys)
 /* End a pause, and try to restart a block that has lost its state. */
 void armpmu_system_resume_or_recover(struct armpmu_system *sys)
 {
-	if (sys->state == ARMPMU_PAUSED && !sys->nr_counting) {
+	if (sys->state == ARMPMU_EMPTY && sys->core.ops.enable)
+		sys->core.ops.enable(&sys->core.pmu, false);
+
+	if (sys->state != ARMPMU_LOST && !sys->nr_counting) {
 		sys->state = ARMPMU_UNUSED;
 	} else if (sys->state == ARMPMU_PAUSED) {
 		armpmu_enable_block(sys);
@@ -324,19 +368,18 @@ static bool armpmu_needs_reload(struct armpmu_system *sys, struct armpmu_slot *s
 }
 
 /*
- * Update every event of a running or paused block, and reload the counters that need it. With
- * @force, zero every counter that must not fill up, or start a new window.
+ * Update every event of a running block, and reload the counters that need it. With @force, zero
+ * every counter that must not fill up, or start a new window.
  */
 void armpmu_system_update_and_reload(struct armpmu_system *sys, bool force)
 {
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
 	bool jammed = sys->overflowed && desc->overflow == ARMPMU_STOPS_ALL;
-	bool was_running = sys->state == ARMPMU_RUNNING;
 	unsigned long nr_filled = sys->nr_filled;
 	bool must_pause;
 
 	if (!armpmu_system_update_all(sys))
-		return;
+		goto out;
 	/* Not every block shows which counter has filled up. */
 	if (jammed && sys->nr_filled == nr_filled) {
 		sys->nr_filled++;
@@ -352,17 +395,19 @@ void armpmu_system_update_and_reload(struct armpmu_system *sys, bool force)
 	must_pause = force;
 	armpmu_for_each_listed(slot, &sys->active)
 		must_pause |= armpmu_needs_reload(sys, slot);
-	if (!must_pause)
-		return;
 
 	/* All counters pause together, so that the members of a group miss the same events. */
-	if (was_running)
+	sys->clock_ns = ktime_get_boot_fast_ns();
+	if (must_pause) {
+		sys->paused_at_ns = sys->clock_ns;
 		armpmu_disable_block(sys);
+	}
 	armpmu_for_each_listed(slot, &sys->active)
 		if (sys->state == ARMPMU_PAUSED && sys->reload &&
 		    (force || armpmu_needs_reload(sys, slot)))
 			armpmu_write_counter(sys, slot);
-	/* A pause that was there before belongs to the owner's ->del(). */
-	if (was_running)
-		armpmu_system_resume_or_recover(sys);
+	armpmu_for_each_listed(slot, &sys->active)
+		armpmu_system_stamp(sys, slot, sys->clock_ns);
+out:
+	armpmu_system_resume_or_recover(sys);
 }

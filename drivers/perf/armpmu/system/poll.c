@@ -5,7 +5,7 @@
 #include <linux/device.h>
 #include <linux/math64.h>
 
-#include "system.h"
+#include "update.h"
 
 #define ARMPMU_MIN_POLL_NS	(100 * NSEC_PER_USEC)
 /* A block that has lost its state counts nothing until a read or a poll notices. */
@@ -18,15 +18,32 @@ static u64 armpmu_bank_poll_ns(struct armpmu_system *sys, const struct armpmu_ba
 
 	if (bank->width == 64 && desc->overflow == ARMPMU_WRAPS)
 		return ARMPMU_NO_POLL;
-	/* Other counters can be half full after a poll, so this leaves the same margin. */
+	/* Each poll pauses the block, but leaves the counters their whole range. */
 	if (desc->flags & ARMPMU_ZERO_EACH_POLL)
-		ns *= 3;
+		ns *= 2;
 	if (desc->window_ns)
 		ns = min(ns, desc->window_ns / 2);
 	return sys->core.ops.is_set_up ? min_t(u64, ns, ARMPMU_CHECK_NS) : ns;
 }
 
-static void armpmu_plan_readings(struct armpmu_system *sys)
+/* With @preload, start at half range: a wrap from near zero would not show as a decrease. */
+static void armpmu_plan_starts(struct armpmu_system *sys, bool preload)
+{
+	const struct arm_pmu_ops *ops = &sys->core.ops;
+	bool all_pause = (sys->core.pmu.desc.flags & ARMPMU_ANY_CLEARS) ||
+			 (!ops->stop && !ops->commit && (ops->select || sys->reload));
+
+	armpmu_for_each_slot(slot, sys) {
+		bool fixed = slot->bank->fixed;
+
+		/* A pacer is running already, so its event takes differences. */
+		slot->starts_written = !slot->bank->pacer && (sys->reload || (preload && !fixed));
+		/* A fixed counter may have no enable bit, and cannot be written while it runs. */
+		slot->starts_paused = all_pause || (fixed && slot->starts_written);
+	}
+}
+
+static void armpmu_plan_polls(struct armpmu_system *sys)
 {
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
 	/* Other blocks show that they have filled up, or interrupt at each wrap. */
@@ -39,15 +56,13 @@ static void armpmu_plan_readings(struct armpmu_system *sys)
 			pacer_ns = min(pacer_ns, armpmu_bank_poll_ns(sys, bank));
 
 	armpmu_for_each_slot(slot, sys) {
-		struct armpmu_reading *reading = armpmu_reading_of(sys, slot);
-
-		reading->poll_ns = min(pacer_ns, armpmu_bank_poll_ns(sys, slot->bank));
+		slot->poll_ns = min(pacer_ns, armpmu_bank_poll_ns(sys, slot->bank));
 		if (hides_wraps && slot->bank->width < 64 &&
 		    div64_u64(slot->mask, desc->max_rate) < U32_MAX)
-			reading->wrap_ns = mul_u64_u64_div_u64(slot->mask, NSEC_PER_SEC,
-							       desc->max_rate);
+			slot->wrap_ns = mul_u64_u64_div_u64(slot->mask, NSEC_PER_SEC,
+							    desc->max_rate);
 		else
-			reading->wrap_ns = U64_MAX;
+			slot->wrap_ns = S64_MAX;
 	}
 }
 
@@ -86,12 +101,11 @@ int armpmu_system_plan(struct armpmu_system *sys)
 		dev_notice(core->pmu.dev, "without window_ns or ops.overflow, a dead interrupt would lose events unnoticed\n");
 	}
 
-	/* The first wrap of a counter that started near zero would not show as a decrease. */
-	sys->preloads = irq_can_reload && stops_each && desc->overflow == ARMPMU_WRAPS;
-	sys->pauses_to_start = (desc->flags & ARMPMU_ANY_CLEARS) ||
-			       (!stops_each && (ops->select || sys->reload));
 	sys->irq_health = core->pmu.has_irq ? ARMPMU_IRQ_UNPROVEN : ARMPMU_IRQ_NONE;
-	armpmu_plan_readings(sys);
+	sys->slack = DIV_ROUND_UP_ULL(desc->max_rate ?: U32_MAX,
+				      NSEC_PER_SEC / ARMPMU_CLOCK_SLACK_NS);
+	armpmu_plan_starts(sys, irq_can_reload && stops_each && desc->overflow == ARMPMU_WRAPS);
+	armpmu_plan_polls(sys);
 	return 0;
 }
 
@@ -111,7 +125,7 @@ u64 armpmu_system_poll_ns(const struct armpmu_system *sys)
 
 	armpmu_for_each_slot(slot, sys)
 		if (slot->event || !sys->nr_added)
-			ns = min(ns, armpmu_reading_of(sys, slot)->poll_ns);
+			ns = min(ns, slot->poll_ns);
 	return armpmu_limit_poll(sys, ns);
 }
 
@@ -177,12 +191,11 @@ enum hrtimer_restart armpmu_system_poll(struct hrtimer *timer)
 
 		if (sys->state == ARMPMU_RUNNING) {
 			overflowed = armpmu_poll_counters(sys);
-		} else if (sys->state == ARMPMU_PAUSED) {
-			/* Detect an unbalanced perf_pmu_disable(), which only the owner can. */
-			if (smp_processor_id() != READ_ONCE(sys->owner))
-				break;
-			armpmu_report(&sys->core, ARMPMU_LEFT_DISABLED);
+			break;
 		}
+		/* Detect an unbalanced perf_pmu_disable(). */
+		if (sys->state == ARMPMU_PAUSED && smp_processor_id() == READ_ONCE(sys->owner))
+			armpmu_report(&sys->core, ARMPMU_LEFT_DISABLED);
 		armpmu_system_resume_or_recover(sys);
 	}
 
@@ -206,19 +219,18 @@ irqreturn_t armpmu_system_irq(int irq, void *data)
 		return IRQ_NONE;
 
 	/* A block that was powered up with its counters running would go on interrupting. */
-	if (sys->state == ARMPMU_UNUSED) {
+	if (sys->state == ARMPMU_UNUSED || sys->state == ARMPMU_EMPTY) {
 		armpmu_system_reset(sys);
 		return IRQ_NONE;
 	}
 
-	if (sys->state != ARMPMU_LOST) {
-		sys->overflowed = true;
-		sys->irq_health = ARMPMU_IRQ_WORKING;
+	sys->overflowed = true;
+	sys->irq_health = ARMPMU_IRQ_WORKING;
+	/* The block may be lost, or paused by a ->del() on another CPU. */
+	armpmu_system_resume_or_recover(sys);
+	if (sys->state == ARMPMU_RUNNING)
 		armpmu_system_update_and_reload(sys, desc->overflow == ARMPMU_WINDOWED);
-	}
-	if (sys->state == ARMPMU_LOST)
-		armpmu_system_resume_or_recover(sys);
-	else if (desc->overflow == ARMPMU_WRAPS)
+	if (desc->overflow == ARMPMU_WRAPS)
 		armpmu_system_poll_soon(sys);
 	return IRQ_HANDLED;
 }

@@ -73,10 +73,9 @@ static int armpmu_init_counters(struct armpmu_system *sys)
 	sys->nr_slots = sys->core.nr_slots;
 	sys->slots = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->slots), GFP_KERNEL);
 	sys->taken = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->taken), GFP_KERNEL);
-	sys->readings = devm_kcalloc(pmu->dev, sys->nr_slots, sizeof(*sys->readings), GFP_KERNEL);
 	sys->group.slots = devm_kcalloc(pmu->dev, 2 * sys->nr_slots, sizeof(*sys->group.slots),
 					GFP_KERNEL);
-	if (!sys->slots || !sys->taken || !sys->readings || !sys->group.slots)
+	if (!sys->slots || !sys->taken || !sys->group.slots)
 		return -ENOMEM;
 	sys->active.slots = sys->group.slots + sys->nr_slots;
 	armpmu_init_slots(sys->slots, sys->taken, pmu->desc.banks);

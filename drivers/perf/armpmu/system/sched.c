@@ -2,8 +2,9 @@
 /* perf's callbacks for a system PMU. */
 
 #include <linux/hardirq.h>
+#include <linux/timekeeping.h>
 
-#include "system.h"
+#include "update.h"
 
 DEFINE_PER_CPU(bool, armpmu_system_busy);
 
@@ -19,7 +20,7 @@ static DEFINE_PER_CPU(struct armpmu_txn, armpmu_txn);
  * While the block is down, its counters may be running but cannot be accessed. They then no
  * longer match the events, so the block is reset when it is back. Return whether it is up.
  */
-static bool armpmu_begin_change(struct armpmu_system *sys)
+static inline bool armpmu_begin_change(struct armpmu_system *sys)
 {
 	if (sys->down && sys->state == ARMPMU_RUNNING) {
 		armpmu_system_mark_lost(sys);
@@ -28,7 +29,8 @@ static bool armpmu_begin_change(struct armpmu_system *sys)
 	return !sys->down;
 }
 
-static void armpmu_read_counters(struct armpmu_system *sys, const struct armpmu_slot_list *list)
+static __always_inline void armpmu_read_counters(struct armpmu_system *sys,
+						 const struct armpmu_slot_list *list)
 {
 	if (sys->down)
 		return;
@@ -38,12 +40,12 @@ static void armpmu_read_counters(struct armpmu_system *sys, const struct armpmu_
 		armpmu_system_resume_or_recover(sys);
 }
 
-static void armpmu_list_member(struct armpmu_system *sys, struct perf_event *event,
-			       enum armpmu_state state)
+static inline void armpmu_list_member(struct armpmu_system *sys, struct perf_event *event,
+				      enum armpmu_state state)
 {
 	struct armpmu_slot *slot;
 
-	if (event->pmu != &sys->core.pmu.pmu || event->hw.state)
+	if (event->pmu != &sys->core.pmu.pmu || (state == ARMPMU_RESERVED && event->hw.state))
 		return;
 	slot = armpmu_system_event(event)->slot;
 	if (slot->event == event && slot->state == state)
@@ -51,8 +53,8 @@ static void armpmu_list_member(struct armpmu_system *sys, struct perf_event *eve
 }
 
 /* Fill @sys->group with the slots in @state whose events are in this group and not stopped. */
-static void armpmu_list_group(struct armpmu_system *sys, struct perf_event *leader,
-			      enum armpmu_state state)
+static __always_inline void armpmu_list_group(struct armpmu_system *sys, struct perf_event *leader,
+					      enum armpmu_state state)
 {
 	struct perf_event *sibling;
 
@@ -62,11 +64,22 @@ static void armpmu_list_group(struct armpmu_system *sys, struct perf_event *lead
 		armpmu_list_member(sys, sibling, state);
 }
 
-/* This only reserves a counter. armpmu_start_group() starts it, with the rest of its group. */
+/*
+ * On a block that does not answer, perf shows a refused group as not running and tries it again.
+ * It would put a pinned one in the error state, so the poll retries for that.
+ */
+static int armpmu_retry_start(struct armpmu_system *sys, struct perf_event *leader)
+{
+	armpmu_system_resume_or_recover(sys);
+	return sys->state == ARMPMU_LOST && !leader->attr.pinned ? -EAGAIN : 0;
+}
+
+/* The members of a group only reserve their counters here, and start in ->commit_txn(). */
 static int armpmu_add(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
 	struct armpmu_system_event *own = armpmu_system_event(event);
+	struct armpmu_slot *slot;
 
 	/* An event that was opened as the owner changed may have stayed on the old one. */
 	if (!armpmu_cpu_can_access(sys, smp_processor_id()) &&
@@ -80,18 +93,31 @@ static int armpmu_add(struct perf_event *event, int flags)
 
 		if (index < 0)
 			return -EAGAIN;
-		own->slot = &sys->slots[index];
-		armpmu_reserve(own->slot, event);
+		slot = &sys->slots[index];
+		own->slot = slot;
+		/* Only the poll keeps clock_ns fresh enough for this counter's first read. */
+		if (slot->poll_ns < sys->timer_ns)
+			sys->clock_ns = ktime_get_boot_fast_ns();
+		armpmu_reserve(slot, event);
+		if (event->group_leader->nr_siblings) {
+			__this_cpu_write(armpmu_txn.leader, event->group_leader);
+		} else if (armpmu_begin_change(sys) && !event->hw.state) {
+			armpmu_system_start(sys, slot);
+			if (sys->state == ARMPMU_LOST && armpmu_retry_start(sys, event)) {
+				armpmu_vacate(slot);
+				return -EAGAIN;
+			}
+		}
 		sys->nr_added++;
 	}
 
-	__this_cpu_write(armpmu_txn.leader, event->group_leader);
-	armpmu_system_poll_within(sys, armpmu_reading_of(sys, own->slot)->poll_ns);
+	if (slot->poll_ns < sys->timer_ns)
+		armpmu_system_poll_within(sys, slot->poll_ns);
 	armpmu_update_userpage(event);
 	return 0;
 }
 
-static int armpmu_start_group(struct armpmu_system *sys, struct perf_event *leader)
+static noinline int armpmu_start_group(struct armpmu_system *sys, struct perf_event *leader)
 {
 	guard(armpmu_system)(sys);
 	if (!armpmu_begin_change(sys))
@@ -99,18 +125,11 @@ static int armpmu_start_group(struct armpmu_system *sys, struct perf_event *lead
 
 	armpmu_list_group(sys, leader, ARMPMU_RESERVED);
 	if (sys->group.nr)
-		armpmu_system_start(sys, &sys->group);
-	if (sys->state == ARMPMU_LOST)
-		armpmu_system_resume_or_recover(sys);
-
-	/*
-	 * On a block that does not answer, perf shows a refused group as not running and tries
-	 * it again. It would put a pinned one in the error state, so the poll retries for that.
-	 */
-	return sys->state == ARMPMU_LOST && !leader->attr.pinned ? -EAGAIN : 0;
+		armpmu_system_start_group(sys);
+	return sys->state == ARMPMU_LOST ? armpmu_retry_start(sys, leader) : 0;
 }
 
-/* This may leave the block paused until ->pmu_enable(), so a rotation does not reset it. */
+/* This may leave the block paused or empty until ->pmu_enable(). */
 static void armpmu_del(struct perf_event *event, int flags)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
@@ -135,7 +154,7 @@ static void armpmu_start(struct perf_event *event, int flags)
 	if (!armpmu_begin_change(sys))
 		return;
 	if (slot->state == ARMPMU_RESERVED)
-		armpmu_system_start(sys, ARMPMU_ONE_SLOT(slot));
+		armpmu_system_start(sys, slot);
 	armpmu_system_resume_or_recover(sys);
 }
 
@@ -153,47 +172,58 @@ static void armpmu_stop(struct perf_event *event, int flags)
 	armpmu_system_resume_or_recover(sys);
 }
 
-static void armpmu_read(struct perf_event *event)
+static noinline void armpmu_read_event(struct perf_event *event)
 {
 	struct armpmu_system *sys = to_armpmu_system(event->pmu);
 	struct armpmu_slot *slot = armpmu_system_event(event)->slot;
-	struct armpmu_txn *txn = this_cpu_ptr(&armpmu_txn);
 
 	/* A tracepoint, a kprobe or an NMI can read from under the lock. It gets the last count. */
 	if (__this_cpu_read(armpmu_system_busy) || in_nmi())
 		return;
-
-	if (txn->reading == event->pmu && (!txn->leader || txn->leader == event->group_leader)) {
-		txn->leader = event->group_leader;
-		return;
-	}
 
 	guard(armpmu_system)(sys);
 	if (armpmu_counts_for(slot, event) || sys->state == ARMPMU_LOST)
 		armpmu_read_counters(sys, ARMPMU_ONE_SLOT(slot));
 }
 
+static void armpmu_read(struct perf_event *event)
+{
+	struct armpmu_txn *txn = this_cpu_ptr(&armpmu_txn);
+
+	if (txn->reading == event->pmu && (!txn->leader || txn->leader == event->group_leader))
+		txn->leader = event->group_leader;
+	else
+		armpmu_read_event(event);
+}
+
+static noinline void armpmu_read_group(struct armpmu_system *sys, struct perf_event *leader)
+{
+	guard(armpmu_system)(sys);
+	armpmu_list_group(sys, leader, ARMPMU_COUNTING);
+	armpmu_read_counters(sys, &sys->group);
+}
+
 static void armpmu_start_txn(struct pmu *pmu, unsigned int flags)
 {
-	*this_cpu_ptr(&armpmu_txn) = (struct armpmu_txn){
-		.reading = flags & PERF_PMU_TXN_READ ? pmu : NULL,
-	};
+	if (flags & PERF_PMU_TXN_READ)
+		__this_cpu_write(armpmu_txn.reading, pmu);
+}
+
+static void armpmu_end_txn(struct pmu *pmu)
+{
+	*this_cpu_ptr(&armpmu_txn) = (struct armpmu_txn){};
 }
 
 static int armpmu_commit_txn(struct pmu *pmu)
 {
-	struct armpmu_system *sys = to_armpmu_system(pmu);
 	struct armpmu_txn txn = *this_cpu_ptr(&armpmu_txn);
 
+	armpmu_end_txn(pmu);
+	if (!txn.leader)
+		return 0;
 	if (!txn.reading)
-		return txn.leader ? armpmu_start_group(sys, txn.leader) : 0;
-
-	__this_cpu_write(armpmu_txn.reading, NULL);
-	if (txn.leader) {
-		guard(armpmu_system)(sys);
-		armpmu_list_group(sys, txn.leader, ARMPMU_COUNTING);
-		armpmu_read_counters(sys, &sys->group);
-	}
+		return armpmu_start_group(to_armpmu_system(pmu), txn.leader);
+	armpmu_read_group(to_armpmu_system(pmu), txn.leader);
 	return 0;
 }
 
@@ -208,7 +238,7 @@ static void armpmu_pmu_enable(struct pmu *pmu)
 	/* No lock is needed to see the state that this CPU's ->del() has left. */
 	enum armpmu_block_state state = data_race(sys->state);
 
-	if (state == ARMPMU_PAUSED || state == ARMPMU_LOST) {
+	if (state != ARMPMU_RUNNING && state != ARMPMU_UNUSED) {
 		guard(armpmu_system)(sys);
 		if (!sys->down && armpmu_cpu_can_access(sys, smp_processor_id()))
 			armpmu_system_resume_or_recover(sys);
@@ -229,4 +259,5 @@ void armpmu_system_init_pmu(struct pmu *pmu)
 	pmu->read = armpmu_read;
 	pmu->start_txn = armpmu_start_txn;
 	pmu->commit_txn = armpmu_commit_txn;
+	pmu->cancel_txn = armpmu_end_txn;
 }

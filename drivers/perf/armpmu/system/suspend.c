@@ -4,7 +4,7 @@
 #include <linux/cpu_pm.h>
 #include <linux/export.h>
 
-#include "system.h"
+#include "update.h"
 
 /*
  * Idle and suspend often leave the block its power, so it goes on counting, provided that
@@ -46,7 +46,6 @@ static void armpmu_come_up(struct armpmu_system *sys, enum armpmu_down reason)
 		    sys->core.pmu.desc.overflow == ARMPMU_WINDOWED)
 			armpmu_report(&sys->core, ARMPMU_WINDOW_ENDED);
 		armpmu_system_update_and_reload(sys, true);
-		armpmu_system_resume_or_recover(sys);
 	}
 }
 

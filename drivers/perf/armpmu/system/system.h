@@ -3,7 +3,7 @@
  * The system scope: one set of counters for the whole machine, owned by one CPU at a time.
  * It caches no register state, and makes every access under &armpmu_system.lock.
  *
- * Calls go one way: sched.c and suspend.c call poll.c, then block.c, then update.c.
+ * Calls go one way: sched.c and suspend.c call poll.c, then block.c, then update.[ch].
  * The lower two bring the timer forward only through @timer_work.
  */
 #ifndef _ARMPMU_SYSTEM_H
@@ -18,11 +18,14 @@
 #define ARMPMU_NO_POLL		U64_MAX
 /* Counters that need a shorter poll period than this rely on their interrupt instead. */
 #define ARMPMU_FAST_POLL_NS	(10 * NSEC_PER_MSEC)
+/* A timestamp is not taken at the instant of a read, and the clock may be coarse. */
+#define ARMPMU_CLOCK_SLACK_NS	(100 * NSEC_PER_USEC)
 
 enum armpmu_block_state {
 	ARMPMU_UNUSED,		/* No counter counts, and the registers may hold anything. */
 	ARMPMU_PAUSED,		/* The global enable is clear, and every count is up to date. */
 	ARMPMU_RUNNING,		/* The global enable is set, and at least one counter counts. */
+	ARMPMU_EMPTY,		/* The global enable is set, but the last counter has stopped. */
 	ARMPMU_LOST,		/* The registers cannot be trusted, and events are being missed. */
 };
 
@@ -31,14 +34,6 @@ enum armpmu_reload {
 	ARMPMU_RELOAD_NEVER,	/* The counter wraps, and is read often enough. */
 	ARMPMU_RELOAD_MIDDLE,	/* It wraps too fast to poll, so its interrupt needs a margin. */
 	ARMPMU_RELOAD_ZERO,	/* It must never reach the end of its range. */
-};
-
-/* When a counter was last read, and how soon it must be read again. */
-struct armpmu_reading {
-	u64 raw;		/* What ops.read returned, before it is validated. */
-	u64 time_ns;		/* The boot time at which slot->value was right. */
-	u64 wrap_ns;		/* After so long, a whole range of events could pass unseen. */
-	u64 poll_ns;		/* The poll period that it needs, or ARMPMU_NO_POLL. */
 };
 
 struct armpmu_slot_list {
@@ -64,8 +59,7 @@ struct armpmu_power {
 struct armpmu_system {
 	struct armpmu_core core;
 	enum armpmu_reload reload;
-	bool pauses_to_start;		/* A counter cannot be started while others run. */
-	bool preloads;			/* Programmable counters start at half range. */
+	u64 slack;			/* What max_rate allows in ARMPMU_CLOCK_SLACK_NS. */
 	struct notifier_block cluster;
 	cpumask_t idle_cpus;		/* The CPUs in an idle state that may cut their power. */
 	struct armpmu_power power;
@@ -95,13 +89,13 @@ struct armpmu_system {
 	bool can_check;			/* ops.is_set_up has returned true at least once. */
 	bool readback_failed;		/* ops.is_started returned false when last asked. */
 	bool overflowed;		/* The block signalled an overflow since the last poll. */
+	u64 clock_ns;			/* The boot time of the last set-up or poll. */
 	u64 paused_at_ns;		/* When counting events were paused, or zero. */
 	u64 pause_limit_ns;		/* Pauses exceed their allowance until this time. */
 	enum armpmu_irq_health irq_health;
 	unsigned long nr_filled;	/* How often a counter has filled up. */
 	const struct armpmu_config **taken;
 	struct armpmu_slot *slots;
-	struct armpmu_reading *readings;	/* One for each of @slots. */
 	unsigned int nr_slots;
 	struct armpmu_slot_list group;	/* Scratch space: the slots to start or read together. */
 	struct armpmu_slot_list active;	/* Scratch space of armpmu_system_update_all(). */
@@ -119,12 +113,6 @@ struct armpmu_system_event {
 static inline struct armpmu_system_event *armpmu_system_event(const struct perf_event *event)
 {
 	return container_of(armpmu_config_of(event), struct armpmu_system_event, config);
-}
-
-static inline struct armpmu_reading *armpmu_reading_of(const struct armpmu_system *sys,
-						       const struct armpmu_slot *slot)
-{
-	return &sys->readings[slot->counter.index];
 }
 
 /* Set while this CPU holds, or is about to take, the lock of any system PMU. */
@@ -152,20 +140,11 @@ static inline bool armpmu_cpu_can_access(struct armpmu_system *sys, unsigned int
 	       cpumask_test_cpu(cpu, &sys->core.pmu.supported_cpus);
 }
 
-/* update.c: these need the lock. */
-void armpmu_system_poll_soon(struct armpmu_system *sys);
-bool armpmu_system_take_overflow(struct armpmu_system *sys);
-bool armpmu_system_is_set_up(struct armpmu_system *sys);
-bool armpmu_is_all_ones(const struct armpmu_slot *slot, u64 raw);
-void armpmu_system_mark_lost(struct armpmu_system *sys);
-void armpmu_system_report_lost(struct armpmu_system *sys);
-bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list);
-bool armpmu_system_update_all(struct armpmu_system *sys);
-
-/* block.c: these too. */
+/* block.c: these need the lock. */
 void armpmu_system_reset(struct armpmu_system *sys);
 bool armpmu_system_is_intact(struct armpmu_system *sys);
-void armpmu_system_start(struct armpmu_system *sys, const struct armpmu_slot_list *list);
+void armpmu_system_start(struct armpmu_system *sys, struct armpmu_slot *slot);
+void armpmu_system_start_group(struct armpmu_system *sys);
 void armpmu_system_stop(struct armpmu_system *sys, struct armpmu_slot *slot);
 void armpmu_system_stop_all(struct armpmu_system *sys);
 void armpmu_system_restart(struct armpmu_system *sys);

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Read a system PMU's counters, and decide whether the new values can be believed. Firmware,
- * a power domain or another program can reset the block between any two accesses.
+ * Decide whether a counter's new value can be believed. Firmware, a power domain or another
+ * program can reset the block between any two accesses.
  */
 
 #include <linux/math64.h>
 #include <linux/timekeeping.h>
 
-#include "system.h"
-
-/* The timestamp is not taken at the instant of the read, and the clock may be coarse. */
-#define ARMPMU_CLOCK_SLACK_NS	(100 * NSEC_PER_USEC)
+#include "update.h"
 
 /* A tracepoint can call ->read() under the hrtimer base's lock, so this uses irq_work. */
 void armpmu_system_poll_soon(struct armpmu_system *sys)
@@ -28,17 +25,6 @@ bool armpmu_system_take_overflow(struct armpmu_system *sys)
 	    !core->ops.overflow(&core->pmu))
 		return false;
 	sys->overflowed = true;
-	return true;
-}
-
-/* Some global enables cannot be read back, so false is ignored until the op has returned true. */
-bool armpmu_system_is_set_up(struct armpmu_system *sys)
-{
-	struct armpmu_core *core = &sys->core;
-
-	if (!core->ops.is_set_up || !core->ops.is_set_up(&core->pmu, true))
-		return !sys->can_check;
-	sys->can_check = true;
 	return true;
 }
 
@@ -65,21 +51,19 @@ static bool armpmu_has_live_irq(struct armpmu_system *sys)
 	return sys->irq_health != ARMPMU_IRQ_NONE && sys->irq_health != ARMPMU_IRQ_DEAD;
 }
 
-/* Whether counting took the counter from slot->value to @raw, rather than a reset or power loss. */
-static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot *slot, u64 raw,
+/* Whether counting took the counter from slot->value to slot->raw, and not a reset. */
+static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot *slot,
 				  u64 elapsed_ns)
 {
 	const struct armpmu_desc *desc = &sys->core.pmu.desc;
-	u64 value = raw & slot->mask, delta = (value - slot->value) & slot->mask;
+	u64 value = slot->raw & slot->mask, delta = (value - slot->value) & slot->mask;
 
 	/* All ones are an ordinary value only if ops.is_set_up has just returned true. */
-	if (armpmu_is_all_ones(slot, raw) && !(sys->can_check && sys->state == ARMPMU_RUNNING))
-		return (sys->can_check || armpmu_must_not_fill(desc)) &&
-		       armpmu_rate_allows(sys, delta, elapsed_ns);
+	if (!sys->can_check && armpmu_is_all_ones(slot, slot->raw))
+		return armpmu_must_not_fill(desc) && armpmu_rate_allows(sys, delta, elapsed_ns);
 
-	/* A reset can leave any value. A paused block was last read only moments ago. */
 	if (value >= slot->value)
-		return sys->state != ARMPMU_PAUSED || armpmu_rate_allows(sys, delta, elapsed_ns);
+		return true;
 	/* A chained pair decreases while a carry is on its way to the upper counter. */
 	if (slot->counter.config.paired && slot->value - value <= BIT_ULL(slot->bank->width))
 		return true;
@@ -91,9 +75,6 @@ static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot 
 		       armpmu_rate_allows(sys, delta, elapsed_ns);
 	if (armpmu_rate_allows(sys, delta, elapsed_ns))
 		return true;
-	/* A reset can leave any flag too, and in a pause ops.is_set_up has not ruled one out. */
-	if (sys->state == ARMPMU_PAUSED)
-		return false;
 
 	/* max_rate may be too low. Without an interrupt, a flag may be from an earlier wrap. */
 	if (!armpmu_has_live_irq(sys) || !(sys->overflowed || armpmu_system_take_overflow(sys)))
@@ -102,15 +83,36 @@ static bool armpmu_value_is_valid(struct armpmu_system *sys, struct armpmu_slot 
 	return true;
 }
 
-/* Whether the counter may have gone through its whole range unseen since it was last read. */
-static bool armpmu_may_have_wrapped(struct armpmu_system *sys, struct armpmu_slot *slot, u64 delta,
-				    u64 elapsed_ns)
+/* Note that slot->value is right at @now. */
+void armpmu_system_stamp(struct armpmu_system *sys, struct armpmu_slot *slot, u64 now)
 {
-	if (elapsed_ns >= armpmu_reading_of(sys, slot)->wrap_ns)
-		return !slot->counter.config.paired;
+	if (slot->state == ARMPMU_COUNTING && !slot->counter.config.paired &&
+	    (s64)(now - slot->time_ns) >= (s64)slot->wrap_ns)
+		armpmu_report(&sys->core, ARMPMU_READ_TOO_LATE);
+	slot->time_ns = now;
+	armpmu_set_limit(slot);
+}
+
+/* For a value that is not a small increase. Accept slot->raw, or return false. */
+bool armpmu_system_validate(struct armpmu_system *sys, struct armpmu_slot *slot)
+{
+	u64 now = ktime_get_boot_fast_ns(), value = slot->raw & slot->mask, delta;
+	u64 elapsed_ns = max_t(s64, now - slot->time_ns, 0);
+
+	if (!armpmu_value_is_valid(sys, slot, elapsed_ns))
+		return false;
+	if (value == slot->mask && sys->reload == ARMPMU_RELOAD_ZERO) {
+		sys->nr_filled += value != slot->value;
+		armpmu_report(&sys->core, ARMPMU_FILLED_UP);
+	}
+
 	/* The poll allows for a quarter of the range. Only an interrupt covers a higher rate. */
-	return delta > slot->mask / 4 && sys->core.pmu.desc.overflow != ARMPMU_SATURATES &&
-	       !armpmu_has_live_irq(sys) && !armpmu_rate_allows(sys, delta, elapsed_ns);
+	delta = armpmu_accept(slot, value);
+	if (delta > slot->mask / 4 && sys->core.pmu.desc.overflow != ARMPMU_SATURATES &&
+	    !armpmu_has_live_irq(sys) && !armpmu_rate_allows(sys, delta, elapsed_ns))
+		armpmu_report(&sys->core, ARMPMU_READ_TOO_LATE);
+	armpmu_system_stamp(sys, slot, now);
+	return true;
 }
 
 /* Forget what the registers hold. Each event keeps its counter and its count. */
@@ -129,53 +131,7 @@ void armpmu_system_report_lost(struct armpmu_system *sys)
 	armpmu_system_mark_lost(sys);
 }
 
-/*
- * Read the counters, and add the deltas to their events. As with a seqcount, the block is checked
- * after the reads and before the values are used. If it has lost its state, report that, go to
- * ARMPMU_LOST and return false.
- */
-bool armpmu_system_update(struct armpmu_system *sys, const struct armpmu_slot_list *list)
-{
-	struct armpmu_core *core = &sys->core;
-	u64 now;
-
-	lockdep_assert_held(&sys->lock);
-	armpmu_assert(!sys->down);
-	armpmu_for_each_listed(slot, list)
-		armpmu_reading_of(sys, slot)->raw = core->ops.read(&core->pmu, &slot->counter);
-	/* ops.is_set_up cannot tell a pause from a reset. */
-	if (sys->state == ARMPMU_RUNNING && !armpmu_system_is_set_up(sys))
-		goto lost;
-
-	now = ktime_get_boot_fast_ns();
-	armpmu_for_each_listed(slot, list) {
-		struct armpmu_reading *reading = armpmu_reading_of(sys, slot);
-		u64 elapsed_ns = max_t(s64, now - reading->time_ns, 0);
-		u64 value = reading->raw & slot->mask;
-
-		if (!armpmu_value_is_valid(sys, slot, reading->raw, elapsed_ns))
-			goto lost;
-		if (value == slot->mask && sys->reload == ARMPMU_RELOAD_ZERO) {
-			sys->nr_filled += value != slot->value;
-			armpmu_report(core, ARMPMU_FILLED_UP);
-		}
-
-		reading->time_ns = now;
-		if (slot->state != ARMPMU_COUNTING) {
-			slot->value = value;
-			continue;
-		}
-		if (armpmu_may_have_wrapped(sys, slot, armpmu_add_delta(slot, value), elapsed_ns))
-			armpmu_report(core, ARMPMU_READ_TOO_LATE);
-	}
-	return true;
-
-lost:
-	armpmu_system_report_lost(sys);
-	return false;
-}
-
-/* The same for every counter that runs, including pacers. They are left in @sys->active. */
+/* Update every counter that runs, including pacers. They are left in @sys->active. */
 bool armpmu_system_update_all(struct armpmu_system *sys)
 {
 	sys->active.nr = 0;

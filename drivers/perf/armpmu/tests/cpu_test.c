@@ -196,6 +196,18 @@ static void a_wide_counter_that_was_zeroed_has_not_wrapped(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, log_count(mark, "lost its settings"), 1);
 }
 
+static void a_flag_does_not_make_a_zeroed_wide_counter_wrap(struct kunit *test)
+{
+	struct fake *fake = CPU_CREATE(test, .nr_irqs = 1, .desc.banks = { { 0, 4, 64 } });
+	struct perf_event *event = event_open(fake, FAKE_READS);
+
+	fake->counters[event->hw.idx].value = RANGE;
+	fake->counters[event->hw.idx].overflowed = true;
+	fake_raise(fake, 0);
+	EXPECT_COUNT(test, event, 0);
+	KUNIT_EXPECT_STREQ(test, sysfs_text(test, FAKE_NAME, "losses"), "1");
+}
+
 /* Only the missing overflow flag tells. */
 static void zeroing_a_narrow_counter_costs_no_other_its_count(struct kunit *test)
 {
@@ -385,6 +397,7 @@ static struct kunit_case cpu_cases[] = {
 	KUNIT_CASE(no_counter_stays_enabled_after_the_last_close),
 	KUNIT_CASE(a_counter_that_was_reset_has_not_wrapped),
 	KUNIT_CASE(a_wide_counter_that_was_zeroed_has_not_wrapped),
+	KUNIT_CASE(a_flag_does_not_make_a_zeroed_wide_counter_wrap),
 	KUNIT_CASE(zeroing_a_narrow_counter_costs_no_other_its_count),
 	KUNIT_CASE(a_proven_line_needs_no_timer),
 	KUNIT_CASE(a_line_that_fails_the_proof_is_polled),

@@ -85,8 +85,9 @@ void fake_pass_time(struct fake *fake, u64 ns)
 	if (!fake->pmu || fake->spec.cpu)
 		return;
 	sys = to_armpmu_system(&fake->pmu->pmu);
-	for (unsigned int i = 0; i < sys->nr_slots; i++)
-		sys->readings[i].time_ns -= ns;
+	sys->clock_ns -= ns;
+	armpmu_for_each_slot(slot, sys)
+		slot->time_ns -= ns;
 }
 
 irqreturn_t fake_call_handler(struct fake *fake)
