@@ -40,10 +40,10 @@ def _wrapped_too_fast_in_suspend(job: Job, trace: Trace, count: Count) -> bool:
     source = job.target.sources.get(count.opener.kind)
     if not source or not source.top_rate or count.value is None:
         return False
-    frozen = [trace.records[index] for index in count.live
-              if index > count.since and job.scenario[index].verb == "freeze"]
-    wraps = sum(record.happened[job.target.codes.index(source.code)] // WRAP for record in frozen
-                if source.top_rate * record.time < WRAP * 10**9)
+    code = job.target.codes.index(source.code)
+    wraps = sum(trace.records[index].happened[code] // WRAP for index in count.live
+                if index > count.since and job.scenario[index].verb == "freeze" and
+                source.top_rate * job.scenario[index].number() < WRAP)
     return any(count.low <= count.value + missed * WRAP <= count.high
                for missed in range(1, wraps + 1))
 
