@@ -93,10 +93,10 @@ SERIES = [
            *(f"{GUIDES}/{page}.rst" for page in ("index", "architecture", "api"))],
           ["ARMPMU", "ARMPMU_DEBUG"]),
     Patch("perf: armpmu: Add the register description library",
-          "Most counter blocks are regular: a gate, enable and overflow bits, and a selector and "
-          "a count at some stride. Derive the ops from a table of those registers, and check the "
-          "table as the PMU is registered. Such a backend is then only data, and an irregular one "
-          "replaces just the ops that differ.",
+          "Most counter blocks are regular: global and per-counter enables, overflow bits, and "
+          "a selector and a count at some stride. Derive the ops from a table of those registers, "
+          "and check the table as the PMU is registered. Such a backend is then only data, and an "
+          "irregular one replaces just the ops that differ.",
           [f"{CORE}/regs/*", f"{HEADERS}/armpmu_regs.h"],
           later=[Later(f"{HEADERS}/armpmu.h", r".*(armpmu_regs|@regs:|@regs_map:).*\n"),
                  Later(f"{CORE}/core/describe.c", r"(?s)\tif \(desc->regs\) \{.*?\n\t\}\n"),
