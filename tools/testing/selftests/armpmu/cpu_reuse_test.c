@@ -222,6 +222,8 @@ TEST_F(filters, overflow_during_staging)
 	struct ring ring;
 	int fd;
 
+	/* Opening the first task event waits for an RCU grace period, with no task switches. */
+	must_open(attr, 0, -1, -1);
 	attr.exclude_user = 1;
 	attr.pinned = 1;
 	attr.sample_period = 10007;
