@@ -2,8 +2,7 @@
 """The only cases in which a count may break the rules.
 
 There are two kinds: a disturbance that no register could have shown, and interference with a
-CPU PMU within one tick of the driver's own write. One backend also departs from mainline on
-purpose.
+CPU PMU within one tick of the driver's own write.
 """
 
 from itertools import accumulate
@@ -13,6 +12,9 @@ from lab.compare.scenario import CALLS, CPU_KINDS, RIVAL
 from lab.compare.truth import Count
 
 WRAP = 2**32
+POLLS_PER_RANGE = 4
+#: The PMUs whose event counters have no overflow flag, and the range of those counters.
+UNFLAGGED = {"mmdc": WRAP, "rpi_axi": WRAP // 2}
 
 
 def _zeroings(job: Job, count: Count) -> int:
@@ -46,6 +48,19 @@ def _wrapped_too_fast_in_suspend(job: Job, trace: Trace, count: Count) -> bool:
                 source.top_rate * job.scenario[index].number() < WRAP)
     return any(count.low <= count.value + missed * WRAP <= count.high
                for missed in range(1, wraps + 1))
+
+
+def _wrapped_too_fast_to_poll(job: Job, trace: Trace, count: Count) -> bool:
+    """No register shows it: with no overflow flag, whole wraps pass between two polls."""
+    source = job.target.sources.get(count.opener.kind)
+    wrap = next((size for name, size in UNFLAGGED.items() if job.target.pmu.startswith(name)), 0)
+    if not wrap or not source or count.value is None:
+        return False
+    too_fast = any(step.verb == "flow" and step.words[0] == count.opener.kind and
+                   step.number(1) > POLLS_PER_RANGE * source.top_rate
+                   for step in job.scenario[:count.step])
+    missed = (count.high - count.value) // wrap
+    return too_fast and missed > 0 and count.value + missed * wrap >= count.low
 
 
 def _driver_may_write(job: Job, index: int) -> bool:
@@ -82,19 +97,7 @@ def _rival_within_a_tick(job: Job, trace: Trace, count: Count) -> bool:
 
 
 EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _wrapped_too_fast_in_suspend,
-           _rival_within_a_tick)
-
-
-def departs_on_purpose(job: Job, count: Count) -> bool:
-    """Whether a count that is right under mainline may be only marked.
-
-    The i.MX9's interrupt freezes every counter, so its backend polls. Mainline takes the
-    interrupt, and so keeps up with rates above any that the block can have.
-    """
-    source = job.target.sources.get(count.opener.kind)
-    return job.target.pmu.startswith("imx9_ddr") and source is not None and any(
-        step.verb == "flow" and step.words[0] == count.opener.kind and
-        step.number(1) > source.top_rate for step in job.scenario[:count.step])
+           _wrapped_too_fast_to_poll, _rival_within_a_tick)
 
 
 def excused(job: Job, trace: Trace, count: Count) -> bool:

@@ -80,8 +80,7 @@ def _broken_rule(job: Job, ours: Trace, theirs: Trace, count: Count, other: Coun
         return ABOVE
     if other and other.right and not _by_chance(job, other):
         took_turns = count.took_turns or count.value is None
-        if not ((took_turns and _may_take_turns(job, ours, theirs, count)) or
-                excuses.departs_on_purpose(job, count)):
+        if not (took_turns and _may_take_turns(job, ours, theirs, count)):
             return WORSE
     return "" if count.marked else SILENT
 

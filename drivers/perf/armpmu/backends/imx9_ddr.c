@@ -141,7 +141,8 @@ static int imx9_probe(struct platform_device *pdev)
 			{ .first = 6, .count = 5, .width = 32 },
 			{ .first = 1, .count = 5, .width = 32 },
 		},
-		.max_rate = 4000000000ULL,	/* two events a cycle at 2 GHz */
+		/* Two events a cycle at 2 GHz, with a wide margin for want of an interrupt. */
+		.max_rate = 8 * 4000000000ULL,
 		.flags = ARMPMU_NUMBERED | ARMPMU_RAW_CODES | ARMPMU_NO_IRQ,
 		.fields = imx9_fields,
 		.ignored = { U64_MAX, U64_MAX, U64_MAX, U64_MAX },

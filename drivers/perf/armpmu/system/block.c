@@ -364,6 +364,9 @@ static bool armpmu_needs_reload(struct armpmu_system *sys, struct armpmu_slot *s
 
 	if (sys->reload == ARMPMU_RELOAD_MIDDLE)
 		return !upper_half && slot->mask != U64_MAX;
+	/* Mainline's L2 driver zeroes at every poll, which leaves room for four times max_rate. */
+	if (sys->core.pmu.desc.overflow == ARMPMU_SATURATES)
+		return slot->value > slot->mask / 16;
 	return sys->reload == ARMPMU_RELOAD_ZERO && upper_half;
 }
 

@@ -29,7 +29,7 @@ enum armpmu_block_state {
 	ARMPMU_LOST,		/* The registers cannot be trusted, and events are being missed. */
 };
 
-/* The value that a counter is set back to once it is half a range from there. */
+/* The value that a counter is set back to, well before the end of its range. */
 enum armpmu_reload {
 	ARMPMU_RELOAD_NEVER,	/* The counter wraps, and is read often enough. */
 	ARMPMU_RELOAD_MIDDLE,	/* It wraps too fast to poll, so its interrupt needs a margin. */
