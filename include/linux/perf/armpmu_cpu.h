@@ -16,6 +16,10 @@
 /* The name of the platform device that each type of CPU has on an ACPI machine */
 #define ARMPMU_ACPI_DEVICE	"armpmu-acpi"
 
+/* As ARMPMU_EVENT(), for a literal code that keeps its spelling in events/, as mainline has it. */
+#define ARMPMU_CPU_EVENT(_name, _code, ...) \
+	ARMPMU_EVENT(_name, _code, .terms = "event=" #_code, __VA_ARGS__)
+
 /**
  * struct armpmu_generic - The code for one of perf's generic events
  * @type: %PERF_TYPE_HARDWARE or %PERF_TYPE_HW_CACHE.

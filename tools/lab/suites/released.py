@@ -22,7 +22,7 @@ from lab.suites.kit.example import EXAMPLE_MODEL
 from lab.suites.ship import excerpt, snapshot
 
 #: Each commit that was released with a new interface or format.
-RELEASES = ["443940d"]
+RELEASES = ["443940d", "4be5bba"]
 
 BACKENDS = "drivers/perf/armpmu/backends"
 #: For each board, its system backends and the PMUs that they must give.
@@ -46,6 +46,9 @@ def _modules(old: Path, wanted: kernel.Kernel, backends: list[str]) -> Path:
     def fill(stage: Stage, root: Path) -> None:
         work = shutil.copytree(old / BACKENDS, root / "work")
         shutil.copy(old / "samples/armpmu/armpmu_example.c", work / "example.c")
+        # The upgrade step that CHANGELOG.md gives.
+        for source in work.glob("*.c"):
+            source.write_text(source.read_text().replace("ARMPMU_NEVER_SUSPENDS", "0"))
         (work / "Kbuild").write_text("".join(
             f"obj-m += released_{name}.o\nreleased_{name}-y := {name}.o\n" for name in backends))
         (root / "released").mkdir()

@@ -247,7 +247,7 @@ static void enable_and_drain(struct arm_pmu *pmu, bool on)
 
 static void missing_and_slow_enables_are_exact(struct kunit *test)
 {
-	struct fake *draining = FAKE_BUILD(test);
+	struct fake *draining = FAKE_BUILD(test, .lacks = FAKE_START_STOP);
 	struct perf_event *event;
 
 	/* No gate, or one that does not work */

@@ -368,11 +368,13 @@ static void time_for_a_whole_wrap_is_a_loss(struct kunit *test)
 
 	fake_emit(fake, FAKE_READS, 0, 10);
 	fake_pass_time(fake, 900ULL * NSEC_PER_SEC);
+	fake_poll(fake);
 	EXPECT_COUNT(test, event, 10);
 	KUNIT_EXPECT_EQ(test, losses(fake), 0);
 
 	fake_emit(fake, FAKE_READS, 0, 10);
 	fake_pass_time(fake, 1024ULL * NSEC_PER_SEC);
+	fake_poll(fake);
 	EXPECT_COUNT(test, event, 20);
 	KUNIT_EXPECT_EQ(test, losses(fake), 1);
 }
