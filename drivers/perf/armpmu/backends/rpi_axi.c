@@ -200,7 +200,8 @@ static bool axi_is_set_up(struct arm_pmu *pmu, bool enabled)
 
 static bool axi_is_started(struct arm_pmu *pmu, const struct armpmu_counter *counter)
 {
-	return readl_relaxed(axi_watcher_of(pmu, counter)->ctrl) & BW_CTRL_EN;
+	return readl_relaxed(axi_watcher_of(pmu, counter)->ctrl) ==
+	       (counter->config.filter | BW_CTRL_EN);
 }
 
 static void axi_reset(struct arm_pmu *pmu)
