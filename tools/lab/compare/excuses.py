@@ -27,6 +27,15 @@ def _zeroed_and_risen_again(job: Job, trace: Trace, count: Count) -> bool:
     return bool(_zeroings(job, count)) and count.value is not None and 0 <= count.value < count.low
 
 
+def _cpu_counter_risen_again(job: Job, trace: Trace, count: Count) -> bool:
+    """The same for a CPU's counter, which starts at half range and which the rival zeroes."""
+    strikes = sum(job.scenario[index].verb in RIVAL and not trace.records[index].error
+                  for index in count.live if index > count.since)
+    return (count.opener.kind in CPU_KINDS and count.value is not None and
+            count.high >= WRAP // 2 and
+            0 <= count.value < count.low <= count.value + strikes * WRAP)
+
+
 def _zeroed_just_short_of_a_wrap(job: Job, trace: Trace, count: Count) -> bool:
     """No register shows it: the top rate could have taken the counter to zero in that time."""
     if not (zeroings := _zeroings(job, count)) or count.value is None:
@@ -97,7 +106,7 @@ def _rival_within_a_tick(job: Job, trace: Trace, count: Count) -> bool:
 
 
 EXCUSES = (_zeroed_and_risen_again, _zeroed_just_short_of_a_wrap, _wrapped_too_fast_in_suspend,
-           _wrapped_too_fast_to_poll, _rival_within_a_tick)
+           _cpu_counter_risen_again, _wrapped_too_fast_to_poll, _rival_within_a_tick)
 
 
 def excused(job: Job, trace: Trace, count: Count) -> bool:
